@@ -9,10 +9,12 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Settings)
 include(Dependencies)
 include(Layers)
+include(Tools)
 
 add_subdirectory(ocelot)
 add_subdirectory(emulator)
 add_subdirectory(translator)
+add_subdirectory(instrument)
 add_subdirectory(runtime)
 add_subdirectory(cli)
 

@@ -75,12 +75,12 @@ class Annotator {
       text_ += fmt::format("; {}:{}: {}\n", path.substr(path.rfind('/') + 1), origin.sourceLine,
                            sources_.at(path)[origin.sourceLine]);
     }
-    if (!modules_.contains(origin.module))
-      modules_.emplace(origin.module,
-                       std::istringstream(std::string(program_.moduleOf({origin.module}).text())));
+    const uint32_t module = kernel_.scopes[origin.scope].module;
+    if (!modules_.contains(module))
+      modules_.emplace(module, std::istringstream(std::string(program_.moduleOf({module}).text())));
     if (origin.ptxLine != shown.ptxLine)
-      text_ += fmt::format(";   PTX line {}: {}\n", origin.ptxLine,
-                           modules_.at(origin.module)[origin.ptxLine]);
+      text_ +=
+          fmt::format(";   PTX line {}: {}\n", origin.ptxLine, modules_.at(module)[origin.ptxLine]);
     shown = origin;
   }
 

@@ -16,7 +16,7 @@ constexpr unsigned kHelpWidth = 100;
 
 po::options_description describe(const Syntax& syntax) {
   po::options_description description("Options", kHelpWidth);
-  for (const auto& [flag, variable, valueName, help, affectsCode] : syntax.options) {
+  for (const auto& [flag, variable, valueName, help, affectsCode, repeats] : syntax.options) {
     const std::string text = variable == nullptr ? help : fmt::format("{} [{}]", help, variable);
     if (valueName == nullptr) {
       description.add_options()(flag, text.c_str());
@@ -44,6 +44,10 @@ size_t endOfOptions(const Syntax& syntax, Arguments arguments) {
 
 }  // namespace
 
+void setVariable(const char* variable, const std::string& value) {
+  ::setenv(variable, value.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): there is one thread yet
+}
+
 std::optional<CommandLine> parseCommandLine(const Syntax& syntax, Arguments arguments) try {
   const size_t end = syntax.passesArgumentsOn ? endOfOptions(syntax, arguments) : arguments.size();
   const Arguments own = arguments.first(end);
@@ -59,7 +63,10 @@ std::optional<CommandLine> parseCommandLine(const Syntax& syntax, Arguments argu
     if (given.position_key >= 0) {
       line.operands.push_back(value);
     } else {
-      line.options[given.string_key] = value;
+      const auto option = std::ranges::find(syntax.options, given.string_key, &Option::flag);
+      std::string& kept = line.options[given.string_key];
+      if (option == syntax.options.end() || !option->repeats) kept.clear();
+      kept += (kept.empty() ? "" : "\n") + value;
     }
   }
   if (line.options.contains("help")) {
@@ -75,7 +82,7 @@ std::optional<CommandLine> parseCommandLine(const Syntax& syntax, Arguments argu
   for (const Option& option : syntax.options)
     if (const auto given = line.options.find(option.flag);
         given != line.options.end() && option.variable != nullptr)
-      ::setenv(option.variable, given->second.c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
+      setVariable(option.variable, given->second);
   line.settings = Settings::fromEnvironment();
   return line;
 } catch (const po::error& error) {

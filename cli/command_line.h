@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/commands.h"
+#include "ocelot/support/options.h"
 #include "ocelot/support/settings.h"
 
 namespace ocelot::cli {
@@ -34,5 +35,7 @@ struct CommandLine {
 /// Also sets the environment variable of each option that has one. Returns nothing if it printed
 /// the command's help instead. Throws UsageError.
 std::optional<CommandLine> parseCommandLine(const Syntax& syntax, Arguments arguments);
+
+void setVariable(const char* variable, const std::string& value);
 
 }  // namespace ocelot::cli

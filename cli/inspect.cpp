@@ -11,6 +11,7 @@
 #include "ocelot/ptx/printer.h"
 #include "ocelot/support/demangle.h"
 #include "ocelot/support/error.h"
+#include "ocelot/support/installation.h"
 #include "translator/translator.h"
 
 namespace ocelot::cli {
@@ -33,7 +34,7 @@ Syntax syntax() {
           {"kernel", nullptr, "REGEX", "only kernels whose mangled or demangled name has a match"},
           {"block", nullptr, "X[,Y[,Z]]",
            "the block shape for --llvm, --asm and --cfg (default: 256)"}}};
-  std::ranges::copy_if(kOptions, std::back_inserter(inspect.options),
+  std::ranges::copy_if(kRunOptions, std::back_inserter(inspect.options),
                        [](const Option& option) { return option.affectsCode; });
   return inspect;
 }
@@ -53,11 +54,10 @@ Dim3 parseBlock(const std::string& text) {
   return block;
 }
 
-std::regex parsePattern(const std::string& text) try {
-  return std::regex(text);
-} catch (const std::regex_error& error) {
-  throw UsageError(
-      fmt::format("--kernel `{}` is not a valid regular expression: {}", text, error.what()));
+NamePattern parsePattern(const std::string& text) try {
+  return {text, "--kernel"};
+} catch (const InputError& error) {
+  throw UsageError(error.what());
 }
 
 class Inspection {
@@ -88,8 +88,7 @@ class Inspection {
   bool has(const char* option) const { return line_.options.contains(option); }
 
   bool isSelected(const std::string& name) const {
-    return !filter_ || std::regex_search(name, *filter_) ||
-           std::regex_search(demangle(name), *filter_);
+    return !filter_ || filter_->matchesSymbol(name);
   }
 
   /// One kernel that cannot run does not hide the others.
@@ -128,7 +127,7 @@ class Inspection {
 
   const CommandLine& line_;
   Dim3 block_;
-  std::optional<std::regex> filter_;
+  std::optional<NamePattern> filter_;
   std::unique_ptr<translator::Translator> translator_;
   size_t shown_ = 0;
   bool hasFailed_ = false;

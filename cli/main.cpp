@@ -3,8 +3,9 @@
 
 #include <vector>
 
-#include "cli/command_line.h"
+#include "cli/supervise.h"
 #include "ocelot/support/error.h"
+#include "ocelot/support/installation.h"
 
 namespace ocelot::cli {
 namespace {
@@ -14,8 +15,9 @@ constexpr int kUsageStatus = 2;
 constexpr std::string_view kHelp = R"(Ocelot runs unmodified CUDA programs on the CPU.
 
 Usage:
-  ocelot run [OPTIONS] [--] PROGRAM [ARGS...]   run a CUDA program
-  ocelot inspect [OPTIONS] FILE                 show the kernels in a binary or a PTX file
+  ocelot run [OPTIONS] [--] PROGRAM [ARGS...]       run a CUDA program
+  ocelot profile [OPTIONS] [--] PROGRAM [ARGS...]   measure its kernels
+  ocelot inspect [OPTIONS] FILE                     show the kernels in a binary or a PTX file
   ocelot --version
 
 `ocelot COMMAND --help` lists a command's options.
@@ -25,11 +27,12 @@ int dispatch(Arguments arguments) {
   if (arguments.empty()) throw UsageError("no command given; `ocelot --help` lists them");
   const std::string& command = arguments.front();
   if (command == "run") return run(arguments.subspan(1));
+  if (command == "profile") return profile(arguments.subspan(1));
   if (command == "inspect") return inspect(arguments.subspan(1));
   if (command == "--help" || command == "-h" || command == "help") {
     fmt::print("{}", kHelp);
   } else if (command == "--version") {
-    fmt::print("ocelot {}\n", OCELOT_VERSION);
+    fmt::print("ocelot {}\n", releaseName());
   } else {
     throw UsageError(fmt::format("unknown command `{}`; `ocelot --help` lists them", command));
   }
@@ -53,6 +56,8 @@ int main(int argc, char** argv) {
     return status;
   } catch (const cli::UsageError& error) {
     return cli::fail(error, cli::kUsageStatus);
+  } catch (const cli::CannotRun& error) {
+    return cli::fail(error, error.status);
   } catch (const InternalError& error) {
     return cli::fail(error, EX_SOFTWARE);
   } catch (const std::logic_error& error) {

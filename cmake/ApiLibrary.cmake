@@ -26,6 +26,8 @@ function(ocelot_api_objects folder)
   foreach(target IN LISTS targets)
     target_link_libraries(${target} PRIVATE ocelot-core)
     target_compile_definitions(${target} PRIVATE CUDA_ENABLE_DEPRECATED)
+    # A profile names each call after the entry point on the stack.
+    target_compile_options(${target} PRIVATE -fno-optimize-sibling-calls)
     set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET default)
   endforeach()
 endfunction()

@@ -4,7 +4,7 @@
 # root is on no include path, so a layer can see only the layers that it links to.
 function(ocelot_layer_headers target)
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME layer)
-  set(root "${PROJECT_BINARY_DIR}/include/${layer}")
+  set(root "${PROJECT_BINARY_DIR}/layers/${layer}")
   file(MAKE_DIRECTORY "${root}")
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${root}/${layer}" SYMBOLIC)
   target_include_directories(${target} INTERFACE "${root}")

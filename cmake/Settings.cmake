@@ -11,6 +11,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 set(OCELOT_COMMAND_DIR "${PROJECT_BINARY_DIR}/bin")
+set(OCELOT_INCLUDE_DIR "${PROJECT_BINARY_DIR}/include")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/ocelot")
 
 # Both engines must round alike, so the compiler may not fuse a multiply with an add.

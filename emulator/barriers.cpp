@@ -4,6 +4,7 @@
 
 #include "emulator/block.h"
 #include "emulator/executable.h"
+#include "emulator/observer.h"
 
 namespace ocelot::emulator {
 namespace {
@@ -64,6 +65,7 @@ void Barriers::arrive(Block& block, unsigned warp) {
   bool waits = false;
   for (const Path& path : block.warp(warp).paths()) {
     const Issue issue = barrierIssue(block, warp, path);
+    for (Observer* observer : block.launch().observers) observer->onArrival(issue, *id);
     const uint64_t threads = readShared(issue, kThreadCount);
     barrier.expectedWarps =
         threads == 0 ? block.warpCount() : unsigned((threads + kWarpSize - 1) / kWarpSize);
@@ -96,6 +98,7 @@ bool Barriers::waitsOnlyForExitedWarps(const Block& block, unsigned id) const {
 void Barriers::complete(Block& block, unsigned id) {
   const Barrier barrier = std::exchange(barriers_[id], {});
   inUse_ &= ~(1U << id);
+  for (Observer* observer : block.launch().observers) observer->onRelease(id);
   const auto deliverReduction = [&barrier](const Issue& issue) {
     if (issue.operation().results.empty()) return;
     uint64_t value = barrier.trueThreads;

@@ -5,6 +5,8 @@
 #include "emulator/deadlock.h"
 #include "emulator/executable.h"
 #include "emulator/interpreter.h"
+#include "emulator/observer.h"
+#include "ocelot/support/permutation.h"
 
 namespace ocelot::emulator {
 namespace {
@@ -51,6 +53,7 @@ void Block::attach(const Launch& launch) {
   set(Input::ManagedBase, reinterpret_cast<uintptr_t>(launch.managedData));
   set(Input::DynamicSharedSize, launch.dynamicSharedSize);
   set(Input::MultiprocessorCount, launch.multiprocessors);
+  set(Input::ToolBase, reinterpret_cast<uintptr_t>(launch.toolMemory));
   set(Input::GridId, launch.gridId);
   set(Input::GridWorkspace, reinterpret_cast<uintptr_t>(launch.gridWorkspace));
   barriers_ = {};
@@ -60,7 +63,20 @@ void Block::start(Dim3 index, unsigned multiprocessor) {
   for (unsigned axis = 0; axis < 3; ++axis)
     inputs_[size_t(alongAxis(Input::BlockX, axis))] = index[axis];
   inputs_[size_t(Input::Multiprocessor)] = multiprocessor;
+  assignTo(multiprocessor);
   isNew_ = true;
+  rounds_ = 0;
+}
+
+void Block::assignTo(unsigned worker) {
+  inputs_[size_t(Input::WorkerBase)] =
+      reinterpret_cast<uintptr_t>(launch_->workerMemory) + worker * launch_->workerStride;
+}
+
+uint64_t Block::linearIndex() const {
+  const auto along = [this](Input axis) { return inputs_[size_t(axis)]; };
+  return along(Input::BlockX) +
+         launch_->grid.x * (along(Input::BlockY) + launch_->grid.y * along(Input::BlockZ));
 }
 
 void Block::setUpWarps() {
@@ -72,6 +88,14 @@ void Block::setUpWarps() {
 }
 
 Block::Outcome Block::run() {
+  for (Observer* observer : launch_->observers) observer->onTurn(*this, isNew_);
+  const Outcome outcome = advance();
+  if (outcome == Outcome::Finished)
+    for (Observer* observer : launch_->observers) observer->onFinish(*this);
+  return outcome;
+}
+
+Block::Outcome Block::advance() {
   if (!std::exchange(isNew_, false)) {
     for (unsigned index = 0; index < warpCount_; ++index) warps_[index].wakeYielded();
   } else if (launch_->native == nullptr) {
@@ -84,14 +108,24 @@ Block::Outcome Block::run() {
       launch_->native->run(*this, 0, warpCount_);
       if (haveAllExited()) return Outcome::Finished;
     }
-    for (unsigned index = 0; index < warpCount_; ++index)
-      if (warps_[index].has(Path::State::Ready)) runWarp(index);
+    runReadyWarps();
     barriers_.update(*this);
   } while (anyWarpHas(Path::State::Ready));
 
   if (anyWarpHas(Path::State::Yielded)) return Outcome::Suspended;
-  if (!haveAllExited()) throw KernelFault(KernelFault::Kind::Deadlock, describeDeadlock(*this));
-  return Outcome::Finished;
+  if (haveAllExited()) return Outcome::Finished;
+  for (Observer* observer : launch_->observers) observer->onDeadlock(*this);
+  throw KernelFault(KernelFault::Kind::Deadlock, describeDeadlock(*this));
+}
+
+void Block::runReadyWarps() {
+  std::optional<Permutation> order;
+  if (const auto& seed = launch_->scheduleSeed)
+    order.emplace(warpCount_, std::initializer_list<uint64_t>{*seed, linearIndex(), ++rounds_});
+  for (unsigned turn = 0; turn < warpCount_; ++turn) {
+    const unsigned index = order ? unsigned((*order)[turn]) : turn;
+    if (warps_[index].has(Path::State::Ready)) runWarp(index);
+  }
 }
 
 void Block::runWarp(unsigned index) {

@@ -19,6 +19,8 @@ class Block {
   /// Makes room for the blocks of a launch, which must outlive their runs.
   void attach(const Launch& launch);
   void start(Dim3 index, unsigned multiprocessor);
+  /// Says who is about to run it.
+  void assignTo(unsigned worker);
   /// Puts every thread at the start of the kernel.
   void setUpWarps();
   /// Throws KernelFault. An illegal address raises a signal, with no lock held.
@@ -27,6 +29,7 @@ class Block {
   const Launch& launch() const { return *launch_; }
   const Executable& executable() const { return *launch_->executable; }
   const Inputs& inputs() const { return inputs_; }
+  uint64_t linearIndex() const;
   /// Such as `block (1,0,0)`.
   std::string describe() const;
 
@@ -45,6 +48,8 @@ class Block {
  private:
   bool anyWarpHas(Path::State state) const;
   bool haveAllExited() const;
+  Outcome advance();
+  void runReadyWarps();
   void runWarp(unsigned index);
 
   const Launch* launch_ = nullptr;
@@ -55,6 +60,7 @@ class Block {
   size_t fileSize_ = 0;
   unsigned warpCount_ = 0;
   bool isNew_ = false;
+  uint64_t rounds_ = 0;
   std::array<Warp, kMaxBlockWarps> warps_;
   Barriers barriers_;
 };

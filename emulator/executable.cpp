@@ -13,7 +13,7 @@ Handler handlerFor(const Operation& operation) {
   for (const auto family :
        {integerHandler, floatHandler, memoryHandler, conversionHandler, bitHandler, atomicHandler,
         collectiveHandler, systemHandler, mbarrierHandler, matrixHandler, videoHandler,
-        fetchHandler, surfaceHandler, queryHandler})
+        fetchHandler, surfaceHandler, queryHandler, toolHandler})
     if (const Handler handler = family(operation)) return handler;
   // A barrier is the business of the block, not of one warp.
   ensure(operation.opcode() == Opcode::Bar,

@@ -2,6 +2,7 @@
 
 #include "emulator/block.h"
 #include "emulator/executable.h"
+#include "emulator/observer.h"
 #include "emulator/rendezvous.h"
 
 namespace ocelot::emulator {
@@ -18,7 +19,8 @@ class Interpreter {
       : block_(block),
         executable_(block.executable()),
         warp_(block.warp(warp)),
-        issue_(block.current) {
+        issue_(block.current),
+        observers_(block.launch().observers) {
     issue_ = block.issueFor(warp, 0);
   }
 
@@ -81,10 +83,14 @@ class Interpreter {
   /// Returns where the lanes go next. If they part, it places them all itself and returns the exit.
   kernel::BlockId execute(kernel::BlockId block, LaneMask lanes, size_t firstInstruction) {
     issue_.active = lanes;
-    for (const Instruction& instruction :
-         executable_.instructionsOf(block).subspan(firstInstruction)) {
-      issue_.instruction = &instruction;
-      instruction.handler(issue_);
+    const auto instructions = executable_.instructionsOf(block).subspan(firstInstruction);
+    if (observers_.empty()) {
+      for (const Instruction& instruction : instructions) {
+        issue_.instruction = &instruction;
+        instruction.handler(issue_);
+      }
+    } else {
+      executeObserved(block, instructions);
     }
     const kernel::Block& code = executable_.kernel().blocks[block];
     if (!code.isBranch()) return code.next;
@@ -98,10 +104,24 @@ class Interpreter {
     return kernel::kExit;
   }
 
+  void executeObserved(kernel::BlockId block, std::span<const Instruction> instructions) {
+    const LaneMask lanes = issue_.active;
+    for (const Instruction& instruction : instructions) {
+      issue_.instruction = &instruction;
+      if (instruction.operation->waitsForWarp())
+        for (Observer* observer : observers_) observer->onCollective({&issue_, 1});
+      for (Observer* observer : observers_) observer->onInstruction(issue_);
+      if (issue_.active != 0) instruction.handler(issue_);
+      issue_.active = lanes;
+    }
+    for (Observer* observer : observers_) observer->onBlockEnd(issue_, block);
+  }
+
   Block& block_;
   const Executable& executable_;
   Warp& warp_;
   Issue& issue_;
+  std::span<Observer* const> observers_;
 };
 
 }  // namespace

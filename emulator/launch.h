@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string_view>
@@ -11,6 +12,7 @@ namespace ocelot::emulator {
 
 class Block;
 class Executable;
+class Observer;
 struct Texture;
 
 /// One thread's call to the device runtime.
@@ -63,6 +65,15 @@ struct Launch {
   uint64_t gridId = 0;
   void* gridWorkspace = nullptr;  ///< For grid-wide barriers; null unless the launch is cooperative
   uint32_t multiprocessors = 1;
+  std::byte* toolMemory = nullptr;
+  /// The tools' counters, of which each worker has a copy.
+  std::byte* workerMemory = nullptr;
+  size_t workerStride = 0;
+  /// With any of these there must be no native code, and one worker runs all blocks.
+  std::span<Observer* const> observers{};
+  std::optional<uint64_t> scheduleSeed{};
+
+  bool isSerial() const { return !observers.empty() || scheduleSeed; }
 };
 
 /// The kernel did something that stops its launch.

@@ -50,6 +50,8 @@ std::vector<Interval> findIntervals(const Kernel& kernel, const analysis::Livene
         intervals[reg].cover(left == analysis::kNoLoop ? position : starts[loops[left].header]);
     });
   }
+  for (const Scope& scope : kernel.scopes)
+    for (const Register reg : scope.registers) intervals[reg] = {0, position};
   return intervals;
 }
 

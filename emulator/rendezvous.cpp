@@ -2,6 +2,7 @@
 
 #include "emulator/block.h"
 #include "emulator/executable.h"
+#include "emulator/observer.h"
 
 namespace ocelot::emulator {
 namespace {
@@ -70,6 +71,17 @@ void executeTogether(const std::vector<Party>& parties, LaneMask lanes) {
       copyLanes(party.issue, party.issue.instruction->results[index], joint.results[index]);
 }
 
+/// Returns false if an observer forbids the collective.
+bool observe(const Block& block, const std::vector<Party>& parties) {
+  if (block.launch().observers.empty()) return true;
+  std::vector<Issue> issues(parties.size());
+  std::ranges::transform(parties, issues.begin(), &Party::issue);
+  for (Observer* observer : block.launch().observers) observer->onCollective(issues);
+  for (Observer* observer : block.launch().observers)
+    for (Issue& issue : issues) observer->onInstruction(issue);
+  return std::ranges::all_of(issues, [](const Issue& issue) { return issue.active != 0; });
+}
+
 }  // namespace
 
 std::vector<Path> rendezvous(Block& block, unsigned warp) {
@@ -91,7 +103,7 @@ std::vector<Path> rendezvous(Block& block, unsigned warp) {
         present |= met.emplace_back(Path{party.block, party.issue.active}).lanes;
       tried |= present;
       if ((asker.membersOf(lane) & live & ~present) != 0) continue;
-      executeTogether(parties, present);
+      if (observe(block, parties)) executeTogether(parties, present);
       return met;
     }
   }

@@ -3,3 +3,6 @@ add_custom_target(examples ALL DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/estimate_pi"
 
 add_test(NAME examples/estimate_pi COMMAND ocelot run "${CMAKE_CURRENT_BINARY_DIR}/estimate_pi")
 set_tests_properties(examples/estimate_pi PROPERTIES PASS_REGULAR_EXPRESSION "pi is about 3\\.1415926")
+
+file(GLOB tool_sources CONFIGURE_DEPENDS tools/*.cu)
+ocelot_tools(example_tools "${CMAKE_CURRENT_BINARY_DIR}/tools" ${tool_sources})

@@ -16,10 +16,13 @@ target_include_directories(ocelot-core SYSTEM PRIVATE "${generated}")
 ocelot_layer_headers(ocelot-core)
 set_target_properties(ocelot-core PROPERTIES CXX_VISIBILITY_PRESET default)
 target_link_libraries(ocelot-core PUBLIC ocelot_emulator CUDA::headers
-                                  PRIVATE ocelot_translator_loader TBB::tbb Threads::Threads)
+                                  PRIVATE ocelot_instrument ocelot_translator_loader TBB::tbb Threads::Threads)
 # Its threads outlive any dlclose.
 target_link_options(ocelot-core PRIVATE LINKER:--no-undefined LINKER:-z,nodelete LINKER:-Bsymbolic)
 add_dependencies(ocelot-core ocelot-translator)
+
+add_library(ocelot-nvtx MODULE nvtx/injection.cpp)
+target_link_libraries(ocelot-nvtx PRIVATE ocelot-core)
 
 add_subdirectory(api)
 add_subdirectory(intercept)

@@ -4,7 +4,7 @@
 
 #include <shared_mutex>
 
-#include "translator/code_cache.h"
+#include "ocelot/support/code_cache.h"
 #include "translator/fingerprint.h"
 #include "translator/llvm_errors.h"
 #include "translator/symbols.h"

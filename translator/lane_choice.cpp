@@ -24,8 +24,7 @@ bool anyOperation(const Kernel& kernel, Predicate holds) {
 bool needsWholeWarps(const emulator::Executable& executable) {
   return executable.hasPollingLoop() ||
          anyOperation(executable.kernel(), [](const Operation& operation) {
-           return effectOf(operation.opcode()) == ptx::Effect::Collective ||
-                  operation.has(Modifier::Volatile);
+           return operation.seesWholeWarp() || operation.has(Modifier::Volatile);
          });
 }
 

@@ -20,6 +20,7 @@ Handler videoHandler(const Operation& operation);
 Handler fetchHandler(const Operation& operation);
 Handler surfaceHandler(const Operation& operation);
 Handler queryHandler(const Operation& operation);
+Handler toolHandler(const Operation& operation);
 Handler systemHandler(const Operation& operation);
 
 }  // namespace ocelot::emulator

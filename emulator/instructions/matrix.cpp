@@ -7,6 +7,7 @@
 #include "emulator/instructions/float_format.h"
 #include "emulator/instructions/fragment.h"
 #include "emulator/instructions/handlers.h"
+#include "emulator/instructions/matrix_rows.h"
 #include "emulator/instructions/wide_integer.h"
 #include "ocelot/support/error.h"
 
@@ -66,6 +67,14 @@ Fragment storedFragment(const Operation& operation) {
   return {operation, role, operation.type()};
 }
 
+/// In elements.
+uint64_t strideOf(const Issue& issue, const Fragment& fragment) {
+  const Operation& operation = issue.operation();
+  const size_t source = operation.opcode() == Opcode::WmmaLoad ? 1 : 1 + fragment.registers();
+  if (source + 1 < operation.sources.size()) return issue.read(source, 0);
+  return operation.has(Modifier::Row) ? fragment.columns() : fragment.rows();
+}
+
 /// `wmma.load` and `wmma.store`.
 void moveFragment(const Issue& issue) {
   requireWholeWarp(issue);
@@ -73,10 +82,7 @@ void moveFragment(const Issue& issue) {
   const Fragment fragment = storedFragment(operation);
   const bool isLoad = operation.opcode() == Opcode::WmmaLoad;
   const bool isRowMajor = operation.has(Modifier::Row);
-  const size_t strideSource = isLoad ? 1 : 1 + fragment.registers();
-  const uint64_t leading = isRowMajor ? fragment.columns() : fragment.rows();
-  const uint64_t stride =
-      strideSource + 1 < operation.sources.size() ? issue.read(strideSource, 0) : leading;
+  const uint64_t stride = strideOf(issue, fragment);
   std::byte* start = issue.pointer(0, 0);
   const auto bitOf = [&](Cell cell) {
     return (isRowMajor ? cell.row * stride + cell.column : cell.column * stride + cell.row) *
@@ -201,6 +207,25 @@ Handler checked(Handler handler, const Operation& operation, size_t results, siz
 }
 
 }  // namespace
+
+MatrixRows matrixRowsOf(const Issue& issue) {
+  const Operation& operation = issue.operation();
+  MatrixRows rows;
+  if (operation.opcode() == Opcode::Ldmatrix || operation.opcode() == Opcode::Stmatrix) {
+    rows.count = 8 * matrixCount(operation);
+    rows.bytes = 16;
+    std::copy_n(issue.source<uint64_t>(0), rows.count, rows.starts.begin());
+    return rows;
+  }
+  const Fragment fragment = storedFragment(operation);
+  const bool isRowMajor = operation.has(Modifier::Row);
+  const unsigned bits = bitsOf(operation.type());
+  rows.count = isRowMajor ? fragment.rows() : fragment.columns();
+  rows.bytes = (isRowMajor ? fragment.columns() : fragment.rows()) * bits / 8;
+  for (unsigned row = 0; row < rows.count; ++row)
+    rows.starts.at(row) = issue.read(0, 0) + row * strideOf(issue, fragment) * bits / 8;
+  return rows;
+}
 
 Handler matrixHandler(const Operation& operation) {
   switch (operation.opcode()) {

@@ -143,6 +143,7 @@ Handler systemHandler(const Operation& operation) {
     return operation.type() == Type::U64 ? forThisCpu<ReadInput<uint64_t>>()
                                          : forThisCpu<ReadInput<uint32_t>>();
   case Opcode::ReadClock: return readClock;
+  case Opcode::Mark: return [](const Issue&) {};
   case Opcode::Fault: return fault;
   case Opcode::Printf: return print;
   case Opcode::Malloc: return allocate;

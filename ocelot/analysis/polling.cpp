@@ -6,7 +6,9 @@ namespace {
 using namespace kernel;
 
 /// Whether repeating the operation may reveal what happened elsewhere in the meantime.
-bool observesOthers(const Operation& operation) {
+/// Probes never wait, and must not change how the kernel is scheduled.
+bool observesOthers(const Kernel& kernel, const Operation& operation) {
+  if (kernel.origins[operation.origin].isProbe) return false;
   switch (operation.opcode()) {
   case Opcode::Ld: return operation.has(Modifier::Volatile);
   case Opcode::Atom: return !operation.results.empty();
@@ -23,7 +25,7 @@ std::vector<bool> findObservedValues(const Kernel& kernel) {
   std::vector<bool> isObserved(kernel.registerBits.size());
   bool isMemoryObserved = false;
   const auto readsObservation = [&](const Operation& operation) {
-    if (observesOthers(operation)) return true;
+    if (observesOthers(kernel, operation)) return true;
     if (operation.opcode() == Opcode::Ld && isMemoryObserved && operation.space != Space::Param &&
         operation.space != Space::Const)
       return true;
@@ -60,7 +62,8 @@ std::vector<bool> findPollingLoops(const Kernel& kernel, const Loops& loops) {
         marks[loop] = true;
     };
     const Block& block = kernel.blocks[id];
-    if (std::ranges::any_of(block.operations, observesOthers)) markEnclosing(observes);
+    for (const Operation& operation : block.operations)
+      if (observesOthers(kernel, operation)) markEnclosing(observes);
     if (block.isBranch() && isObserved[block.condition.reg()]) markEnclosing(branchesOnObservation);
   }
   std::vector<bool> polls(loops.size());

@@ -64,6 +64,8 @@ class Rules {
     case Opcode::Selp: return sources_[2].isUniform() ? Shape{plain(0).meet(plain(1))} : stepwise();
     case Opcode::Ld: return stepwise();
     case Opcode::ReadClock:
+    case Opcode::ToolFootprint:
+    case Opcode::ToolConflicts:
     case Opcode::Activemask: return uniformIf(true);
     case Opcode::Vote: return uniformIf(sources_.back().isUniform());
     case Opcode::Shfl: return uniformIf(isBroadcast());

@@ -16,9 +16,10 @@ size_t Kernel::operationCount() const {
 }
 
 std::string Kernel::describe(uint32_t origin) const {
-  const auto& [ptxLine, sourceLine, sourceFile, module] = origins[origin];
-  if (sourceLine == 0) return fmt::format("PTX line {}", ptxLine);
-  return fmt::format("{}:{} (PTX line {})", sourceFiles[sourceFile], sourceLine, ptxLine);
+  const auto& [ptxLine, sourceLine, sourceFile, scope, isProbe] = origins[origin];
+  const std::string_view note = isProbe ? ", in a tool's probe" : "";
+  if (sourceLine == 0) return fmt::format("PTX line {}{}", ptxLine, note);
+  return fmt::format("{}:{} (PTX line {}){}", sourceFiles[sourceFile], sourceLine, ptxLine, note);
 }
 
 void Kernel::reorderBlocks(const std::vector<BlockId>& order) {

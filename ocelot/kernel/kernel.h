@@ -58,6 +58,8 @@ enum class Input : uint8_t {
   DynamicSharedSize,
   Multiprocessor,
   MultiprocessorCount,
+  ToolBase,    ///< What the tools of a launch share
+  WorkerBase,  ///< The counters of the worker that runs the block
   GridId,
   GridWorkspace,
 };
@@ -74,6 +76,9 @@ enum class FaultReason : uint8_t {
   BadBranchIndex,
   PureVirtualCall
 };
+
+/// What an `Opcode::Mark` tells a debugger.
+enum class Mark : uint8_t { Instruction, FunctionEntry, FunctionExit };
 
 /// A register or a constant.
 struct Value {
@@ -111,6 +116,10 @@ struct Operation {
   bool has(Modifier modifier) const { return mnemonic.has(modifier); }
   bool isPure() const { return effectOf(opcode()) == ptx::Effect::Pure; }
   bool isInWindow() const { return space == Space::Shared || space == Space::Local; }
+  /// Whether its outcome depends on which lanes of the whole warp execute it together.
+  bool seesWholeWarp() const {
+    return effectOf(opcode()) == ptx::Effect::Collective || isForTools(opcode());
+  }
   bool waitsForWarp() const {
     return effectOf(opcode()) == ptx::Effect::Collective && opcode() != Opcode::Activemask;
   }
@@ -140,7 +149,23 @@ struct Origin {
   uint32_t ptxLine = 0;
   uint32_t sourceLine = 0;  ///< 0 if the PTX has no line information
   uint32_t sourceFile = 0;  ///< Index into Kernel::sourceFiles
-  uint32_t module = 0;      ///< Of the linked program
+  uint32_t scope = 0;       ///< Index into Kernel::scopes
+  bool isProbe = false;     ///< It is a tool's code
+};
+
+/// One copy of a function of the linked program.
+struct Scope {
+  uint32_t module = 0;
+  uint32_t function = 0;
+  /// Where each of its PTX registers lives for good, if the kernel is lowered for debugging.
+  std::vector<Register> registers{};
+};
+
+/// Part of the shared window, or of a thread's stack.
+struct Extent {
+  uint32_t offset = 0;
+  uint32_t size = 0;
+  std::string name{};
 };
 
 struct Parameter {
@@ -156,6 +181,7 @@ struct Kernel {
   std::vector<Block> blocks;
   std::vector<uint8_t> registerBits;
   std::vector<Origin> origins;
+  std::vector<Scope> scopes;
   std::vector<std::string> sourceFiles;
 
   std::vector<Parameter> parameters;
@@ -163,6 +189,10 @@ struct Kernel {
   uint32_t staticSharedSize = 0;  ///< With the padding that aligns dynamic shared memory
   uint32_t stackSize = 0;         ///< Local memory of each thread
   bool hasDynamicStack = false;   ///< It recurses or calls `alloca`
+  std::vector<Extent> sharedVariables;
+  /// What the stack holds below `frameSize`. The frames of callees lie above.
+  std::vector<Extent> frameSlots;
+  uint32_t frameSize = 0;
 
   Value value(Register reg) const { return Value::in(reg, registerBits[reg]); }
   Register newRegister(unsigned bits);

@@ -129,7 +129,7 @@ Value Builder::read(kernel::Input input) {
   using enum kernel::Input;
   const bool isWide = input == WindowBase || input == WindowSize || input == ParameterBase ||
                       input == DataBase || input == ManagedBase || input == GridId ||
-                      input == GridWorkspace;
+                      input == GridWorkspace || input == ToolBase || input == WorkerBase;
   return compute({Opcode::ReadSpecial, isWide ? Type::U64 : Type::U32}, {u32(uint64_t(input))});
 }
 

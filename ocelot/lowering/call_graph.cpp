@@ -30,7 +30,7 @@ std::vector<FunctionId> CallGraph::targetsOf(FunctionId caller, const CallOperan
   std::vector<FunctionId> targets;
   const auto add = [&](const Operand& named) {
     if (named.kind == Operand::Kind::Function)
-      targets.push_back(program_.definitionOf({caller.module, named.id}));
+      targets.push_back(program_.functionOf(caller, named));
   };
   if (call.targets == nullptr) {
     add(*call.callee);
@@ -59,7 +59,8 @@ void CallGraph::visit(FunctionId function, unsigned depth) {
   for (const Statement& statement : program_.body(function).statements) {
     const auto* instruction = std::get_if<Instruction>(&statement);
     if (instruction == nullptr) continue;
-    ++node.ownSize;
+    // Tools must not change which of the program's calls are inlined.
+    if (!instruction->isInjected && !program_.isTool(function.module)) ++node.ownSize;
     if (instruction->mnemonic.opcode() != Opcode::Call) continue;
     try {
       for (const FunctionId callee : targetsOf(function, callOperands(*instruction)))

@@ -4,6 +4,7 @@
 
 #include "ocelot/lowering/instructions.h"
 #include "ocelot/lowering/system_calls.h"
+#include "ocelot/ptx/source_tracker.h"
 #include "ocelot/support/error.h"
 
 namespace ocelot::lowering {
@@ -31,10 +32,18 @@ class FunctionLowering {
         body_(context.program.body(function)),
         routine_(routine),
         formals_(formals),
-        operands_(context, function, routine, frameTop, formals) {}
+        operands_(context, function, routine, frameTop, formals),
+        source_(context.program.moduleOf(function)),
+        scope_(uint32_t(builder_.kernel().scopes.size())),
+        call_(builder_.origin()) {
+    builder_.kernel().scopes.push_back({function.module, function.function});
+    if (context.purpose == Purpose::Debugging)
+      builder_.kernel().scopes.back().registers = operands_.registers();
+  }
 
   void lower() {
     labels_.resize(body_.labels.size());
+    if (!function_.isKernel) mark(kernel::Mark::FunctionEntry);
     const Value stackTop = builder_.copy(context_.stack.pointer());
     const size_t results = function_.signature.results.size();
     for (size_t index = results; index < formals_.size(); ++index)
@@ -51,31 +60,17 @@ class FunctionLowering {
       if (!body_.formals[index].isVariable())
         storeFrom(body_.formals[index], Type::None, formals_[index]);
     if (allocates_ && !function_.isKernel) builder_.assign(context_.stack.pointer(), stackTop);
+    if (!function_.isKernel) mark(kernel::Mark::FunctionExit);
   }
 
  private:
-  void lowerStatement(const ptx::Pragma& /*hint*/) {}
-  /// Code that was inlined from the toolkit's headers counts as the user's line that called it.
-  void lowerStatement(const ptx::SourceMark& mark) {
-    const auto keyOf = [](const ptx::SourceLine& at) {
-      return std::array{at.file, at.line, at.column};
-    };
-    source_ = mark.source;
-    if (!mark.inlinedFunction.empty()) {
-      const auto caller = usersLines_.find(keyOf(mark.inlinedAt));
-      const ptx::SourceLine calledAt =
-          caller != usersLines_.end() ? caller->second : mark.inlinedAt;
-      if (isInToolkit(source_)) source_ = calledAt;
-    }
-    usersLines_[keyOf(mark.source)] = source_;
+  void mark(kernel::Mark what) {
+    if (context_.purpose == Purpose::Debugging)
+      builder_.emit(Opcode::Mark, {}, {u32(uint64_t(what))});
   }
 
-  /// Toolkits keep their headers in `targets/ARCHITECTURE-linux/include`.
-  bool isInToolkit(const ptx::SourceLine& at) const {
-    const auto& files = context_.program.moduleOf(id_).sourceFiles;
-    const auto file = files.find(at.file);
-    return file != files.end() && file->second.find("-linux/include/") != std::string::npos;
-  }
+  void lowerStatement(const ptx::Pragma& /*hint*/) {}
+  void lowerStatement(const ptx::SourceMark& mark) { source_.follow(mark); }
 
   void lowerStatement(const ptx::LabelDefinition& definition) {
     builder_.continueIn(builder_.newBlock());
@@ -84,6 +79,7 @@ class FunctionLowering {
 
   void lowerStatement(const ptx::Instruction& instruction) {
     noteOrigin(instruction);
+    mark(kernel::Mark::Instruction);
     try {
       lowerGuarded(instruction);
     } catch (const InputError& error) {
@@ -102,20 +98,28 @@ class FunctionLowering {
 
   void noteOrigin(const ptx::Instruction& instruction) {
     Kernel& kernel = builder_.kernel();
-    kernel::Origin origin{.ptxLine = instruction.position.line, .module = id_.module};
-    const auto& files = context_.program.moduleOf(id_).sourceFiles;
-    if (const auto file = files.find(source_.file); file != files.end()) {
-      const auto [known, isNew] = context_.sourceFiles.try_emplace(
-          {id_.module, source_.file}, uint32_t(kernel.sourceFiles.size()));
-      if (isNew) kernel.sourceFiles.push_back(file->second);
+    kernel::Origin origin{.ptxLine = instruction.position.line,
+                          .scope = scope_,
+                          .isProbe = instruction.isInjected || context_.program.isTool(id_.module)};
+    // With -G the toolkit's functions are really called.
+    if (const kernel::Origin& call = kernel.origins[call_];
+        source_.isInToolkit() && call.sourceLine != 0 && context_.calls.isInlined(id_)) {
+      origin.sourceFile = call.sourceFile;
+      origin.sourceLine = call.sourceLine;
+    } else if (const std::string* file = source_.file()) {
+      const auto [known, isNew] =
+          context_.sourceFiles.try_emplace(*file, uint32_t(kernel.sourceFiles.size()));
+      if (isNew) kernel.sourceFiles.push_back(*file);
       origin.sourceFile = known->second;
-      origin.sourceLine = source_.line;
+      origin.sourceLine = source_.line();
     }
     builder_.setOrigin(uint32_t(kernel.origins.size()));
     kernel.origins.push_back(origin);
   }
 
   void lowerGuarded(const ptx::Instruction& instruction) {
+    if (isForTools(instruction.mnemonic.opcode()) && !builder_.kernel().origins.back().isProbe)
+      throw InputError(fmt::format("`{}` is not a PTX instruction", instruction.name()));
     const auto rules = ptx::verify(instruction, body_);
     const ptx::Effect effect = effectOf(instruction.mnemonic.opcode());
     allocates_ |= instruction.mnemonic.opcode() == Opcode::Alloca;
@@ -296,8 +300,9 @@ class FunctionLowering {
   Routine& routine_;
   std::span<const Storage> formals_;
   Operands operands_;
-  ptx::SourceLine source_;
-  std::map<std::array<uint32_t, 3>, ptx::SourceLine> usersLines_;
+  ptx::SourceTracker source_;
+  uint32_t scope_;
+  uint32_t call_;  ///< The origin of the instruction that leads here
   bool allocates_ = false;
   // A label's block is made where the label stands, so that block numbers follow the text.
   std::vector<BlockId> labels_;

@@ -89,6 +89,11 @@ class InstructionLowering {
     case Opcode::Red: return lowerAccess(builder_, mnemonic_, addresses_[0], sources_);
     case Opcode::Membar:
     case Opcode::Fence: lowerFence(builder_, mnemonic_); return {};
+    case Opcode::ToolBase:
+      return {builder_.read(sources_[0].payload == 0 ? kernel::Input::ToolBase
+                                                     : kernel::Input::WorkerBase)};
+    case Opcode::ToolRecall: return {builder_.copy(toolState())};
+    case Opcode::ToolKeep: builder_.assign(toolState(), sources_[1]); return {};
     case Opcode::Alloca: return {builder_.resize(allocate(), bitsOf(mnemonic_.type()))};
     case Opcode::Stacksave:
       return {builder_.copy(builder_.resize(context_.stack.pointer(), bitsOf(mnemonic_.type())))};
@@ -101,6 +106,13 @@ class InstructionLowering {
     if (effectOf(mnemonic_.opcode()) == ptx::Effect::Pure)
       return lowerArithmetic(builder_, mnemonic_, sources_, context_.carry);
     return passThrough();
+  }
+
+  /// Like any register that has not been written, it starts at zero.
+  Value toolState() {
+    const auto [state, isNew] = context_.toolState.try_emplace(sources_[0].payload);
+    if (isNew) state->second = builder_.newValue(64);
+    return state->second;
   }
 
   Value allocate() {

@@ -32,8 +32,7 @@ std::vector<Storage> layOutParameters(const ptx::Function& entry, Kernel& kernel
 std::vector<const ptx::Variable*> findSharedVariables(const Context& context) {
   std::vector<const ptx::Variable*> found;
   for (const ptx::FunctionId function : context.calls.functions()) {
-    const auto note = [&](const auto& self, const ptx::Operand& operand) -> void {
-      for (const ptx::Operand& element : operand.elements) self(self, element);
+    const auto note = [&](const ptx::Operand& operand) {
       if (!operand.isVariable()) return;
       const ptx::Variable& variable = context.program.definitionOf(function, operand);
       if (variable.space == Space::Shared && std::ranges::find(found, &variable) == found.end())
@@ -41,7 +40,7 @@ std::vector<const ptx::Variable*> findSharedVariables(const Context& context) {
     };
     for (const ptx::Statement& statement : context.program.body(function).statements)
       if (const auto* instruction = std::get_if<ptx::Instruction>(&statement))
-        for (const ptx::Operand& operand : instruction->operands) note(note, operand);
+        forEachLeaf(*instruction, note);
   }
   return found;
 }
@@ -49,16 +48,19 @@ std::vector<const ptx::Variable*> findSharedVariables(const Context& context) {
 /// Static variables come first. All external ones name the dynamic memory that follows.
 void layOutSharedMemory(Context& context, Kernel& kernel) {
   constexpr uint64_t kDynamicAlignment = 16;
+  constexpr uint64_t kMostInGaps = 32U << 10;
   const auto variables = findSharedVariables(context);
   const auto isDynamic = [](const ptx::Variable* variable) {
     return variable->linkage == ptx::Linkage::Extern;
   };
-  uint64_t end = kernel::window::kSharedStart;
+  const uint64_t gap = std::min<uint64_t>(context.gap(), kMostInGaps / (variables.size() + 1));
+  uint64_t end = kernel::window::kSharedStart + gap;
   for (const ptx::Variable* variable : variables) {
     if (isDynamic(variable)) continue;
     end = alignUp(end, variable->alignment());
     context.sharedOffsets[variable] = uint32_t(end);
-    end += variable->size();
+    kernel.sharedVariables.push_back({uint32_t(end), uint32_t(variable->size()), variable->name});
+    end += variable->size() + gap;
   }
   for (const ptx::Variable* variable : variables)
     if (isDynamic(variable)) end = alignUp(end, std::max(variable->alignment(), kDynamicAlignment));
@@ -81,14 +83,23 @@ void checkLaunchable(const ptx::Program& program, ptx::FunctionId entry) {
 
 }  // namespace
 
-Kernel lower(const ptx::Program& program, ptx::FunctionId entry, uint32_t stackLimit) {
+Kernel outline(const ptx::Program& program, ptx::FunctionId entry) {
+  Kernel kernel;
+  kernel.name = program.function(entry).name;
+  Context context(program, entry, kernel, Purpose::Running);
+  layOutSharedMemory(context, kernel);
+  layOutParameters(program.function(entry), kernel);
+  return kernel;
+}
+
+Kernel lower(const ptx::Program& program, ptx::FunctionId entry, uint32_t stackLimit,
+             Purpose purpose) {
   checkLaunchable(program, entry);
   Kernel kernel;
   kernel.name = program.function(entry).name;
-  kernel.origins.push_back(
-      {.ptxLine = program.function(entry).position.line, .module = entry.module});
+  kernel.origins.push_back({.ptxLine = program.function(entry).position.line});
 
-  Context context(program, entry, kernel);
+  Context context(program, entry, kernel, purpose);
   layOutSharedMemory(context, kernel);
   lowerKernelBody(context, entry, layOutParameters(program.function(entry), kernel));
   context.stack.finish(
@@ -97,6 +108,10 @@ Kernel lower(const ptx::Program& program, ptx::FunctionId entry, uint32_t stackL
 
   simplifyControlFlow(kernel);
   zeroUndefinedRegisters(kernel);
+  if (purpose == Purpose::Debugging) {
+    scheduleBlocks(kernel);
+    return kernel;
+  }
   splitRegisters(kernel);
   propagateCopies(kernel);
   simplifyControlFlow(kernel);

@@ -35,7 +35,8 @@ Operands::Operands(Context& context, ptx::FunctionId function, Routine& routine,
     if (!variables_[id] && (variable.space == Space::Local || variable.space == Space::Param))
       variables_[id] = {
           Storage::Kind::Slot,
-          context.stack.newSlot(routine, frameTop_, variable.size(), variable.alignment())};
+          context.stack.newSlot(routine, frameTop_, variable.size(), variable.alignment(),
+                                variable.space == Space::Local ? context.gap() : 0)};
   }
 }
 
@@ -60,7 +61,8 @@ Storage Operands::storageOf(const ptx::Operand& variable) const {
       shared != context_.sharedOffsets.end())
     return {Storage::Kind::Fixed, shared->second, Space::Shared};
   if (const auto offset = context_.program.offsetOf(definition))
-    return {Storage::Kind::Fixed, *offset, definition.space, definition.isManaged()};
+    return {Storage::Kind::Fixed, *offset, definition.space,
+            context_.program.segmentOf(definition)};
   if (definition.linkage == ptx::Linkage::Extern)
     throw InputError(fmt::format("the variable `{}` is defined in no PTX module of the program",
                                  definition.name));
@@ -75,8 +77,9 @@ Value Operands::addressOf(const Storage& storage) {
   case Storage::Kind::Fixed: break;
   }
   if (storage.space != Space::Global) return u32(storage.number);
-  const auto base = storage.isManaged ? kernel::Input::ManagedBase : kernel::Input::DataBase;
-  return builder_.add(builder_.read(base), u64(storage.number));
+  using enum kernel::Input;
+  constexpr std::array kBases{DataBase, ManagedBase, ToolBase};
+  return builder_.add(builder_.read(kBases[size_t(storage.segment)]), u64(storage.number));
 }
 
 Address Operands::address(const ptx::Operand& operand, Space space) {
@@ -109,7 +112,8 @@ Value Operands::readScalar(const ptx::Operand& operand, Type type) {
   case Kind::Special:
     return builder_.resize(lowerSpecialRegister(builder_, operand.special()), bits);
   case Kind::Function:
-    return Value::constant(context_.program.addressOf({function_.module, operand.id}), bits);
+    return Value::constant(
+        context_.program.addressOf(context_.program.functionOf(function_, operand)), bits);
   case Kind::Address:
   case Kind::LocalVariable:
   case Kind::ModuleVariable: return addressValue(address(operand, Space::Generic), bits);

@@ -13,6 +13,7 @@ class Operands {
            std::span<const Storage> formals);
 
   uint32_t frameTop() const { return frameTop_; }
+  const std::vector<Register>& registers() const { return registers_; }
   Storage newTemporary(uint64_t size);
 
   /// A 128-bit operand gives two values; a vector gives those of each element.

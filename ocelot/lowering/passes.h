@@ -8,7 +8,7 @@
 namespace ocelot::lowering {
 
 /// Keeps a stack slot in registers if it is only ever loaded and stored, always in the same pieces.
-void promoteSlots(kernel::Kernel& kernel, size_t slotCount);
+void promoteSlots(kernel::Kernel& kernel, std::span<const uint32_t> slotSizes);
 
 /// Removes unreachable and empty blocks and joins straight runs. Block 0 stays the entry.
 void simplifyControlFlow(kernel::Kernel& kernel);

@@ -15,14 +15,16 @@ struct Piece {
 };
 
 struct SlotUse {
+  uint32_t size = 0;
   bool escapes = false;
-  std::map<int64_t, Piece> pieces;
+  std::map<int64_t, Piece> pieces{};
 };
 
 class SlotPromotion {
  public:
-  SlotPromotion(Kernel& kernel, size_t slotCount)
-      : kernel_(kernel), slotOf_(kernel.registerBits.size(), kNoSlot), uses_(slotCount) {
+  SlotPromotion(Kernel& kernel, std::span<const uint32_t> sizes)
+      : kernel_(kernel), slotOf_(kernel.registerBits.size(), kNoSlot) {
+    for (const uint32_t size : sizes) uses_.push_back({.size = size});
     for (const Block& block : kernel.blocks)
       for (const Operation& operation : block.operations)
         if (operation.opcode() == Opcode::SlotAddress)
@@ -79,6 +81,7 @@ class SlotPromotion {
       use.escapes |= offset < std::exchange(end, offset + piece.bits / 8);
       piece.home = kernel_.newRegister(piece.bits);
     }
+    use.escapes |= end > use.size;  // A checker must see that access
   }
 
   void rewrite(Operation operation, std::vector<Operation>& rewritten) {
@@ -103,6 +106,8 @@ class SlotPromotion {
 
 }  // namespace
 
-void promoteSlots(Kernel& kernel, size_t slotCount) { SlotPromotion(kernel, slotCount).run(); }
+void promoteSlots(Kernel& kernel, std::span<const uint32_t> slotSizes) {
+  SlotPromotion(kernel, slotSizes).run();
+}
 
 }  // namespace ocelot::lowering

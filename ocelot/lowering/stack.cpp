@@ -39,12 +39,13 @@ Routine& Stack::newRoutine(size_t formals) {
   return routine;
 }
 
-uint32_t Stack::newSlot(Routine& routine, uint32_t& top, uint64_t size, uint64_t alignment) {
+uint32_t Stack::newSlot(Routine& routine, uint32_t& top, uint64_t size, uint64_t alignment,
+                        uint32_t gap) {
   const auto offset = alignUp<uint64_t>(top, alignment);
   checkStackSize(std::max(offset + size, alignment));
-  top = uint32_t(offset + size);
+  top = uint32_t(offset + size + gap);
   routine.frameAlignment = std::max(routine.frameAlignment, uint32_t(alignment));
-  slots_.push_back({&routine, uint32_t(offset), uint32_t(size)});
+  slots_.push_back({&routine, uint32_t(offset), uint32_t(size), gap});
   return uint32_t(slots_.size() - 1);
 }
 
@@ -81,11 +82,16 @@ void Stack::call(Routine& callee, Values formalAddresses) {
 }
 
 void Stack::placeSlots() {
+  std::vector<bool> isListed(slots_.size());
   for (kernel::Block& block : builder_.kernel().blocks) {
     for (Operation& operation : block.operations) {
       if (operation.opcode() != Opcode::SlotAddress) continue;
-      const auto& [routine, offset, size] = slots_[operation.sources[0].payload];
-      routine->frameSize = std::max(routine->frameSize, offset + size);
+      const uint64_t slot = operation.sources[0].payload;
+      const auto& [routine, offset, size, gap] = slots_[slot];
+      routine->frameSize = std::max(routine->frameSize, offset + size + gap);
+      if (routine == &routines_.front() && !isListed[slot])
+        builder_.kernel().frameSlots.push_back({offset, size});
+      isListed[slot] = true;
       operation.mnemonic = {Opcode::Add, Type::U32};
       operation.sources = {routine->frame, u32(offset)};
     }
@@ -134,10 +140,13 @@ uint32_t Stack::link(const Call& call, const std::vector<Register>& live) {
 
 void Stack::finish(bool isRecursive, uint32_t dynamicSize) {
   Kernel& kernel = builder_.kernel();
-  promoteSlots(kernel, slots_.size());
+  std::vector<uint32_t> sizes(slots_.size());
+  std::ranges::transform(slots_, sizes.begin(), &Slot::size);
+  promoteSlots(kernel, sizes);
   placeSlots();
 
   Routine& root = routines_.front();
+  kernel.frameSize = root.frameSize;
   uint64_t size = root.frameSize;
   for (Routine& routine : routines_ | std::views::drop(1)) {
     frameCallee(routine);

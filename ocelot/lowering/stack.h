@@ -29,8 +29,10 @@ class Stack {
   Routine& newRoutine(size_t formals);
   Value pointer() const { return pointer_; }
 
-  /// Reserves part of a frame, at or above `top`, which moves past it. Returns the slot's number.
-  uint32_t newSlot(Routine& routine, uint32_t& top, uint64_t size, uint64_t alignment);
+  /// Reserves part of a frame, at or above `top`, which moves past it and a gap. Returns the
+  /// slot's number.
+  uint32_t newSlot(Routine& routine, uint32_t& top, uint64_t size, uint64_t alignment,
+                   uint32_t gap = 0);
   Value addressOf(uint32_t slot) {
     return builder_.compute({Opcode::SlotAddress, Type::U32}, {u32(slot)});
   }
@@ -48,6 +50,7 @@ class Stack {
     Routine* routine;
     uint32_t offset;
     uint32_t size;
+    uint32_t gap;
   };
   struct Call {
     Routine* callee;

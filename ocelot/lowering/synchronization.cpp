@@ -6,6 +6,7 @@ namespace ocelot::lowering {
 
 void lowerBarrier(Builder& builder, Mnemonic mnemonic, std::vector<Register> results,
                   Values sources) {
+  if (mnemonic.opcode() == Opcode::Bar) mnemonic.add(Modifier::Aligned);
   mnemonic.setOpcode(Opcode::Bar);
   if (sources.size() == 1 || sources[1].bits == 1) sources.insert(sources.begin() + 1, u32(0));
   builder.continueIn(builder.newBlock());

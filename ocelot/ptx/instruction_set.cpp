@@ -171,7 +171,7 @@ bool Form::allows(const Mnemonic& mnemonic) const {
 std::vector<Opcode> writtenOpcodes() {
   std::vector<Opcode> opcodes;
   for (size_t index = 0; index < kFormTexts.size(); ++index)
-    if (!kFormTexts[index].empty()) opcodes.push_back(Opcode(index));
+    if (!kFormTexts[index].empty() && !isForTools(Opcode(index))) opcodes.push_back(Opcode(index));
   return opcodes;
 }
 

@@ -49,7 +49,7 @@ struct Form {
   bool allows(const Mnemonic& mnemonic) const;
 };
 
-/// Every opcode that PTX text can name.
+/// Every opcode that the PTX of a program can name.
 std::vector<Opcode> writtenOpcodes();
 
 /// What each `$name` in a form's syntax stands for.

@@ -55,6 +55,8 @@ struct Operand {
   uint32_t id = 0;
   int64_t value = 0;
   std::vector<Operand> elements{};
+  /// Injected code refers to the variables and functions of its tool's module.
+  std::optional<uint32_t> foreignModule{};
 
   bool isConstant() const {
     return kind == Kind::Integer || kind == Kind::Float32 || kind == Kind::Float64;
@@ -72,6 +74,7 @@ struct Instruction {
   std::optional<Operand> guard;
   std::vector<Operand> operands;
   Position position;
+  bool isInjected = false;
 
   std::string name() const { return foreignSpelling.empty() ? mnemonic.text() : foreignSpelling; }
 
@@ -207,6 +210,17 @@ struct Function {
 
   bool operator==(const Function&) const = default;
 };
+
+/// Calls `visit` for each operand that has no elements, the guard included.
+template <class InstructionType, class Visitor>
+void forEachLeaf(InstructionType& instruction, Visitor visit) {
+  const auto descend = [&](const auto& self, auto& operand) -> void {
+    for (auto& element : operand.elements) self(self, element);
+    if (operand.elements.empty()) visit(operand);
+  };
+  if (instruction.guard) visit(*instruction.guard);
+  for (auto& operand : instruction.operands) descend(descend, operand);
+}
 
 /// The bits of a constant operand when it is used as a value of `type`.
 uint64_t constantBits(const Operand& constant, Type type);

@@ -47,6 +47,10 @@ std::string_view spelling(Space space);
 constexpr Effect effectOf(Opcode opcode) { return kEffects[size_t(opcode)]; }
 constexpr bool isVideo(Opcode opcode) { return opcode >= Opcode::Vadd && opcode <= Opcode::Vset4; }
 
+constexpr bool isForTools(Opcode opcode) {
+  return opcode >= Opcode::ToolFact && opcode <= Opcode::ToolConflicts;
+}
+
 std::optional<Opcode> opcodeNamed(std::string_view name);
 std::optional<Modifier> modifierNamed(std::string_view name);
 std::optional<Space> spaceNamed(std::string_view name);

@@ -196,4 +196,10 @@ const Body& Module::body(uint32_t function) const {
   return *body.parsed;
 }
 
+void Module::define(uint32_t function, Body body) {
+  const std::scoped_lock lock(bodiesMutex_);
+  functions[function].isDefined = true;
+  bodies_.emplace(function, LazyBody{Lexer(name_, text_), std::make_unique<Body>(std::move(body))});
+}
+
 }  // namespace ocelot::ptx

@@ -14,6 +14,8 @@ class Module {
  public:
   /// `name` stands for the text in messages. Throws InputError.
   Module(std::string name, std::string text);
+  /// An empty module, to be filled in.
+  explicit Module(std::string name) : name_(std::move(name)) {}
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
 
@@ -27,6 +29,8 @@ class Module {
 
   /// The body of a defined function. Throws InputError. Any thread may call it.
   const Body& body(uint32_t function) const;
+
+  void define(uint32_t function, Body body);
 
   unsigned majorVersion = 0;
   unsigned minorVersion = 0;

@@ -268,7 +268,20 @@ OPCODE(Multimem, "multimem", Write, "!multicast addresses")
 OPCODE(Wgmma, "wgmma", Collective, "!warpgroup matrix operations")
 OPCODE(Tcgen05, "tcgen05", Collective, "!fifth-generation tensor cores")
 
+// Only in tools; ocelot/tool/instructions.h says what they mean. Injection replaces the first four.
+OPCODE(ToolFact, "tool.fact", Pure, "u64 = >0 u32 u32")
+OPCODE(ToolPlace, "tool.place", Pure, "u64 = >0 u32")
+OPCODE(ToolCount, "tool.count", Write, "uni? u64 = u32 0")
+OPCODE(ToolReplace, "tool.replace", Write, "u64 = u32 0")
+OPCODE(ToolBase, "tool.base", Pure, "u64 = >0 u32")
+OPCODE(ToolRecall, "tool.recall", Pure, "u64 = >0 u32")
+OPCODE(ToolKeep, "tool.keep", Write, "u64 = u32 0")
+OPCODE(ToolUpdate, "tool.update", Write, "add|max uni? u64 = 0 0")
+OPCODE(ToolFootprint, "tool.footprint", Read, "u64 = >0 0 u32")
+OPCODE(ToolConflicts, "tool.conflicts", Read, "u32 = >0 0 0 0")
+
 // Made by lowering
+OPCODE(Mark, "<mark>", Write, "")
 OPCODE(ReadSpecial, "<special>", Pure, "")
 OPCODE(ReadClock, "<clock>", Read, "")
 OPCODE(SlotAddress, "<slot>", Pure, "")

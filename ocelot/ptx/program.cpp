@@ -36,12 +36,28 @@ const Body* bodyIfValid(const Module& module, uint32_t function) {
 
 }  // namespace
 
-Program::Program(std::vector<std::unique_ptr<Module>> modules) : modules_(std::move(modules)) {
+Program::Program(std::vector<std::unique_ptr<Module>> modules, uint64_t gap)
+    : modules_(std::make_move_iterator(modules.begin()), std::make_move_iterator(modules.end())),
+      firstTool_(uint32_t(modules_.size())) {
   for (uint32_t module = 0; module < modules_.size(); ++module) exportSymbols(module);
   for (uint32_t module = 0; module < modules_.size(); ++module) collectData(module);
-  layOut(Space::Const);
+  layOut(Space::Const, gap);
   constantSize_ = dataSize_;
-  layOut(Space::Global);
+  layOut(Space::Global, gap);
+}
+
+uint32_t Program::addTool(std::shared_ptr<const Module> tool) {
+  modules_.push_back(std::move(tool));
+  collectData(moduleCount() - 1);
+  layOut(Space::Global, 0);
+  return moduleCount() - 1;
+}
+
+void Program::revise(FunctionId id, Body body) { revised_.insert_or_assign(id, std::move(body)); }
+
+const Body& Program::body(FunctionId id) const {
+  const auto revised = revised_.find(id);
+  return revised != revised_.end() ? revised->second : moduleOf(id).body(id.function);
 }
 
 void Program::exportSymbols(uint32_t module) {
@@ -66,8 +82,8 @@ void Program::exportSymbols(uint32_t module) {
 void Program::collectData(uint32_t module) {
   const Module& source = *modules_[module];
   for (const Variable& variable : source.variables)
-    if (isData(variable) &&
-        (!isExported(variable.linkage) || exportedVariables_.at(variable.name) == &variable))
+    if (isData(variable) && (isTool(module) || !isExported(variable.linkage) ||
+                             exportedVariables_.at(variable.name) == &variable))
       data_.push_back({&variable, {module, 0}});
   for (const uint32_t function : source.functionsThatMayDeclareData)
     if (const Body* declaring = bodyIfValid(source, function))
@@ -75,16 +91,19 @@ void Program::collectData(uint32_t module) {
         if (isData(variable)) data_.push_back({&variable, {module, function}});
 }
 
-void Program::layOut(Space space) {
+void Program::layOut(Space space, uint64_t gap) {
   // As on a GPU, a variable may be accessed with vectors wider than its declared alignment.
   constexpr uint64_t kLeastAlignment = 16;
   for (const auto& [variable, scope] : data_) {
-    if (variable->space != space) continue;
+    if (variable->space != space || places_.contains(variable)) continue;
     const uint64_t alignment = std::max(variable->alignment(), kLeastAlignment);
     dataAlignment_ = std::max(dataAlignment_, alignment);
-    uint64_t& size = variable->isManaged() ? managedSize_ : dataSize_;
-    offsets_[variable] = alignUp(size, alignment);
-    size = offsets_[variable] + variable->size();
+    Segment segment = variable->isManaged() ? Segment::Managed : Segment::Data;
+    if (isTool(scope.module)) segment = Segment::Tools;
+    uint64_t& size = *std::array{&dataSize_, &managedSize_, &toolDataSize_}[size_t(segment)];
+    size = alignUp(size, alignment);
+    places_[variable] = {segment, size};
+    size += variable->size() + gap;
   }
 }
 
@@ -115,7 +134,8 @@ const Variable* Program::findVariable(const std::string& name) const {
 }
 
 FunctionId Program::definitionOf(FunctionId declared) const {
-  if (function(declared).linkage != Linkage::Internal || !hasCode(function(declared)))
+  const bool isPrivate = function(declared).linkage == Linkage::Internal || isTool(declared.module);
+  if (!isPrivate || !hasCode(function(declared)))
     if (const auto found = exportedFunctions_.find(function(declared).name);
         found != exportedFunctions_.end())
       declared = found->second;
@@ -123,10 +143,16 @@ FunctionId Program::definitionOf(FunctionId declared) const {
 }
 
 const Variable& Program::definitionOf(FunctionId user, const Operand& variable) const {
-  const bool isLocal = variable.kind == Operand::Kind::LocalVariable;
-  const Variable& declared =
-      (isLocal ? body(user).variables : moduleOf(user).variables)[variable.id];
-  if (declared.linkage == Linkage::Internal) return declared;
+  const uint32_t module = variable.foreignModule.value_or(user.module);
+  const std::vector<Variable>* table = &modules_[module]->variables;
+  if (variable.kind == Operand::Kind::LocalVariable) {
+    table = &moduleOf(user).body(user.function).variables;
+    if (variable.id >= table->size()) table = &body(user).variables;
+  }
+  const Variable& declared = (*table)[variable.id];
+  if (declared.linkage == Linkage::Internal ||
+      (isTool(module) && declared.linkage != Linkage::Extern))
+    return declared;
   const auto found = exportedVariables_.find(declared.name);
   return found == exportedVariables_.end() ? declared : *found->second;
 }
@@ -172,14 +198,22 @@ std::vector<FunctionId> Program::addressTakenFunctions() const {
 }
 
 std::optional<uint64_t> Program::offsetOf(const Variable& definition) const {
-  const auto found = offsets_.find(&definition);
-  return found == offsets_.end() ? std::nullopt : std::optional(found->second);
+  const auto found = places_.find(&definition);
+  return found == places_.end() ? std::nullopt : std::optional(found->second.offset);
 }
 
 std::byte* Program::addressOf(const Variable& definition, Segments segments) const {
   const auto offset = offsetOf(definition);
   if (!offset) return nullptr;
-  return (definition.isManaged() ? segments.managed : segments.data) + *offset;
+  return std::array{segments.data, segments.managed,
+                    segments.tools}[size_t(segmentOf(definition))] +
+         *offset;
+}
+
+std::vector<const Variable*> Program::placedVariables() const {
+  std::vector<const Variable*> variables(data_.size());
+  std::ranges::transform(data_, variables.begin(), &Datum::variable);
+  return variables;
 }
 
 uint64_t Program::relocated(const Relocation& relocation, FunctionId scope,
@@ -201,17 +235,26 @@ uint64_t Program::relocated(const Relocation& relocation, FunctionId scope,
 void Program::initialize(Segments segments, bool includesManaged) const {
   std::fill_n(segments.data, dataSize_, std::byte{0});
   if (includesManaged) std::fill_n(segments.managed, managedSize_, std::byte{0});
-  for (const auto& [variable, scope] : data_) {
-    if (variable->isManaged() && !includesManaged) continue;
-    std::byte* place = addressOf(*variable, segments);
-    std::ranges::copy(std::as_bytes(std::span(variable->initialBytes)), place);
-    for (const Relocation& relocation : variable->relocations) {
-      uint64_t address = relocated(relocation, scope, segments);
-      if (relocation.byteMask != 0)
-        address = (address & relocation.byteMask) >> std::countr_zero(relocation.byteMask);
-      std::memcpy(place + relocation.offset, &address,
-                  std::min<size_t>(bytesOf(variable->type), sizeof address));
-    }
+  for (const Datum& datum : data_)
+    if (!isTool(datum.scope.module) && (includesManaged || !datum.variable->isManaged()))
+      writeInitialValue(datum, segments);
+}
+
+void Program::initializeTools(Segments segments) const {
+  for (const Datum& datum : data_)
+    if (isTool(datum.scope.module)) writeInitialValue(datum, segments);
+}
+
+void Program::writeInitialValue(const Datum& datum, Segments segments) const {
+  const auto& [variable, scope] = datum;
+  std::byte* place = addressOf(*variable, segments);
+  std::ranges::copy(std::as_bytes(std::span(variable->initialBytes)), place);
+  for (const Relocation& relocation : variable->relocations) {
+    uint64_t address = relocated(relocation, scope, segments);
+    if (relocation.byteMask != 0)
+      address = (address & relocation.byteMask) >> std::countr_zero(relocation.byteMask);
+    std::memcpy(place + relocation.offset, &address,
+                std::min<size_t>(bytesOf(variable->type), sizeof address));
   }
 }
 

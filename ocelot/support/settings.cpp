@@ -3,33 +3,54 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 #include <filesystem>
 #include <optional>
 #include <span>
 
 #include "ocelot/support/error.h"
+#include "ocelot/support/options.h"
+#include "ocelot/support/text.h"
 
 namespace ocelot {
 namespace {
 
 constexpr unsigned kMaxThreads = 1024;
 constexpr unsigned kDefaultCacheMegabytes = 512;
+constexpr unsigned kDefaultStreamMegabytes = 64;
+constexpr unsigned kDefaultBlockRows = 1024;
+constexpr auto kBackendNames = std::to_array<std::string_view>({"cpu", "jit", "emulator", "gpu"});
 
-std::optional<unsigned> wholeNumber(std::string_view text) {
-  unsigned number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+const Option& optionNamed(std::string_view flag) {
+  for (const std::span<const Option> table :
+       {std::span<const Option>(kRunOptions), {kProfileOptions}, {kCheckOptions}})
+    if (const auto found = std::ranges::find(table, flag, &Option::flag); found != table.end())
+      return *found;
+  throw InternalError("every setting has an option");
+}
+
+std::string_view environment(const char* variable) {
+  const char* value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe)
+  return value != nullptr ? value : "";
 }
 
 class Setting {
  public:
-  explicit Setting(std::string_view flag)
-      : option_(*std::ranges::find(kOptions, flag, &Option::flag)) {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe)
-    if (const char* value = std::getenv(option_.variable)) text_ = value;
+  explicit Setting(const Option& option) : option_(option), text_(environment(option.variable)) {}
+  explicit Setting(std::string_view flag) : Setting(optionNamed(flag)) {}
+
+  /// Empty if it is not set.
+  template <class Value>
+  std::optional<Value> parsed(std::optional<Value> (*parse)(std::string_view),
+                              std::string_view expected) const {
+    if (text_.empty()) return std::nullopt;
+    std::optional<Value> value = parse(text_);
+    if (!value) reject(expected);
+    return value;
   }
+
+  bool isOn() const { return choice({"off", "on"}) != 0; }
+  NamePattern pattern() const { return {std::string(text_), fmt::format("--{}", option_.flag)}; }
 
   /// The position of the value among `names`; the first is the default.
   size_t choice(std::initializer_list<std::string_view> names) const {
@@ -40,7 +61,7 @@ class Setting {
 
   unsigned number(bool (*isAllowed)(unsigned), std::string_view expected) const {
     if (text_.empty()) return 0;
-    const auto value = wholeNumber(text_);
+    const auto value = parseNumber<unsigned>(text_);
     if (!value || !isAllowed(*value)) reject(expected);
     return *value;
   }
@@ -48,9 +69,9 @@ class Setting {
   unsigned version() const {
     if (text_.empty()) return 0;
     const size_t dot = text_.find('.');
-    const auto major = wholeNumber(text_.substr(0, dot));
+    const auto major = parseNumber<unsigned>(text_.substr(0, dot));
     const auto minor =
-        dot == std::string_view::npos ? std::nullopt : wholeNumber(text_.substr(dot + 1));
+        dot == std::string_view::npos ? std::nullopt : parseNumber<unsigned>(text_.substr(dot + 1));
     if (!major || !minor || *major < 5 || *major > 99 || *minor > 9)
       reject("a version of 5.0 or more, such as 8.6");
     return 10 * *major + *minor;
@@ -59,12 +80,12 @@ class Setting {
   std::string_view text() const { return text_; }
   bool is(std::string_view value) const { return text_ == value; }
 
- private:
   [[noreturn]] void reject(std::string_view expected) const {
     throw InputError(fmt::format("--{} ({}) must be {}, not `{}`", option_.flag, option_.variable,
                                  expected, text_));
   }
 
+ private:
   const Option& option_;
   std::string_view text_;
 };
@@ -76,27 +97,103 @@ std::string chosenCacheFolder() {
     return std::filesystem::absolute(chosen.text(), ignored);
   for (const auto& [variable, below] :
        {std::pair{"XDG_CACHE_HOME", "/ocelot"}, {"HOME", "/.cache/ocelot"}})
-    // NOLINTNEXTLINE(concurrency-mt-unsafe)
-    if (const char* base = std::getenv(variable); base != nullptr && *base == '/')
+    if (const std::string_view base = environment(variable); base.starts_with('/'))
       return std::string(base) + below;
   return "";
 }
 
-uint64_t chosenCacheSize() {
-  const Setting chosen("cache-size");
-  const uint64_t megabytes =
-      chosen.is("") ? kDefaultCacheMegabytes
-                    : chosen.number([](unsigned) { return true; }, "a number of megabytes");
-  return megabytes << 20;
+uint64_t megabytes(std::string_view flag, unsigned otherwise) {
+  const Setting chosen(flag);
+  return uint64_t{chosen.is("")
+                      ? otherwise
+                      : chosen.number([](unsigned) { return true; }, "a number of megabytes")}
+         << 20;
+}
+
+std::vector<SwitchRule> chosenSwitchRules() {
+  const Setting chosen("switch");
+  std::vector<SwitchRule> rules;
+  for (const std::string& rule : split(chosen.text(), "\n")) {
+    const size_t equals = rule.rfind('=');
+    const auto backend =
+        equals == std::string::npos ? std::nullopt : backendNamed(rule.substr(equals + 1));
+    if (!backend) chosen.reject("a pattern and a back end, such as `reduce=emulator`");
+    rules.push_back({{rule.substr(0, equals), "--switch"}, *backend});
+  }
+  return rules;
+}
+
+LaunchFilter chosenLaunches() {
+  LaunchFilter filter{Setting("kernel").pattern()};
+  const Setting range("launches");
+  if (range.is("")) return filter;
+  const size_t colon = std::min(range.text().find(':'), range.text().size());
+  const auto first = parseNumber<uint64_t>(range.text().substr(0, colon));
+  const std::string_view rest = range.text().substr(colon);
+  const auto count = rest.size() > 1 ? parseNumber<uint64_t>(rest.substr(1)) : filter.count;
+  if (!first || rest.empty() || !count || *count == 0)
+    range.reject("FIRST:COUNT, such as 0:10, or FIRST: for all from there");
+  return {filter.kernel, *first, *count};
+}
+
+ProfileSettings chosenProfile() {
+  const auto positive = [](std::string_view flag, unsigned otherwise) {
+    const unsigned number =
+        Setting(flag).number([](unsigned n) { return n >= 1; }, "a number from 1 up");
+    return number != 0 ? number : otherwise;
+  };
+  return {
+      .output = std::string(Setting(kProfileOutput).text()),
+      .run = std::string(Setting(kProfileRun).text()),
+      .tools = split(Setting("tool").text(), "\n"),
+      .sites = {Setting("lines").parsed(LineRange::parse, "a range such as 10-20 or app.cu:10-20"),
+                Setting("instructions").pattern(), positive("sample-blocks", 1)},
+      .streamSize = megabytes("stream-size", kDefaultStreamMegabytes),
+      .blockRows = positive("block-rows", kDefaultBlockRows),
+      .tracesHost = Setting("host-activity").choice({"on", "off"}) == 0};
+}
+
+std::optional<double> parseTolerance(std::string_view text) {
+  const auto value = parseNumber<double>(text);
+  return value && *value >= 0 && *value < 1 ? value : std::nullopt;
+}
+
+/// Open MPI, MPICH and Slurm each have their own variables.
+std::optional<unsigned> fromLauncher(std::initializer_list<const char*> variables) {
+  for (const char* variable : variables)
+    if (const auto number = parseNumber<unsigned>(environment(variable))) return number;
+  return std::nullopt;
 }
 
 }  // namespace
 
+std::string_view nameOf(Backend backend) { return kBackendNames.at(size_t(backend)); }
+
+std::optional<Backend> backendNamed(std::string_view name) {
+  const auto* found = std::ranges::find(kBackendNames, name);
+  return found != kBackendNames.end() ? std::optional(Backend(found - kBackendNames.begin()))
+                                      : std::nullopt;
+}
+
+std::optional<LineRange> LineRange::parse(std::string_view text) {
+  const size_t start = text.rfind(':') + 1;
+  const std::string_view numbers = text.substr(start);
+  const auto first = parseNumber<uint32_t>(numbers.substr(0, numbers.find('-')));
+  const auto last = parseNumber<uint32_t>(numbers.substr(numbers.find('-') + 1));
+  if (!first || !last || *first > *last) return std::nullopt;
+  const std::filesystem::path file = text.substr(0, std::max<size_t>(start, 1) - 1);
+  return LineRange{file.lexically_normal(), *first, *last};
+}
+
+bool LineRange::contains(std::string_view path, uint32_t line) const {
+  return line >= first && line <= last &&
+         (file.empty() || path == file || path.ends_with("/" + file));
+}
+
 Settings Settings::fromEnvironment() {
-  if (Setting("backend").is("gpu"))
-    throw InputError("this version of Ocelot has no `gpu` back end; use cpu, jit or emulator");
+  constexpr std::string_view kBackends = "one of cpu, jit, emulator, gpu";
   return {
-      .backend = Backend(Setting("backend").choice({"cpu", "jit", "emulator"})),
+      .backend = Setting("backend").parsed(backendNamed, kBackends).value_or(Backend::Cpu),
       .threads = Setting("threads").number([](unsigned n) { return n >= 1 && n <= kMaxThreads; },
                                            "a number from 1 to 1024"),
       .devices = std::max(
@@ -108,8 +205,23 @@ Settings Settings::fromEnvironment() {
       .lanes = Setting("lanes").number(
           [](unsigned n) { return n == 1 || n == 8 || n == 16 || n == 32; }, "1, 8, 16 or 32"),
       .cacheFolder = chosenCacheFolder(),
-      .cacheSize = chosenCacheSize(),
-      .writesPerfMap = Setting("perf-map").choice({"off", "on"}) != 0,
+      .cacheSize = megabytes("cache-size", kDefaultCacheMegabytes),
+      .writesPerfMap = Setting("perf-map").isOn(),
+      .scheduleSeed = Setting("schedule-seed").parsed(parseNumber<uint64_t>, "a whole number"),
+      .cudaDriver = std::string(Setting("cuda-driver").text()),
+      .allowsSwitching = Setting("switching").isOn(),
+      .switchRules = chosenSwitchRules(),
+      .comparedWith = Setting("compare").parsed(backendNamed, kBackends),
+      .tolerance = Setting("tolerance")
+                       .parsed(parseTolerance, "a number from 0 to below 1, such as 1e-5")
+                       .value_or(0),
+      .launches = chosenLaunches(),
+      .profile = chosenProfile(),
+      .check = {std::string(Setting(kCheckChannel).text()), Setting("same-value-races").isOn(),
+                Setting(kDebugging).isOn(), std::string(Setting(kDebugScript).text())},
+      .rank = fromLauncher({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"}),
+      .ranksOnHost =
+          std::max(1U, fromLauncher({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"}).value_or(1)),
   };
 }
 

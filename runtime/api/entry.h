@@ -8,6 +8,7 @@
 #include <cuda_runtime_api.h>
 
 #include "runtime/api/policy.h"
+#include "runtime/core/observe/api_call.h"
 #include "runtime/core/process.h"
 
 namespace ocelot::api {
@@ -17,11 +18,14 @@ using namespace runtime;
 /// Runs `work`, and turns what it throws into the call's result.
 template <class Work>
 cudaError_t attempt(const Work& work) noexcept {
+  ApiCall traced;
   try {
     work();
     return cudaSuccess;
   } catch (const std::exception&) {
-    return failWith(explainCurrentException(""));
+    const cudaError_t error = failWith(explainCurrentException(""));
+    traced.error = error;
+    return error;
   }
 }
 

@@ -51,13 +51,16 @@ void Context::forgetPeer(const Context& peer) {
 }
 
 void Context::submit(const Stream& stream, std::function<void()> work) {
-  streams.submit(stream, [this, work = std::move(work)] {
+  const Marker done = streams.submit(stream, [this, streamId = stream.id, work = std::move(work)] {
+    const RunningStream running(streamId);
     try {
       if (stickyError_ == cudaSuccess) work();
     } catch (const std::exception&) {
       stickyError_ = explainCurrentException("");
     }
   });
+  // A comparison rolls memory back, which the host must not be using just then.
+  if (platform.settings.comparedWith) done.wait();
 }
 
 void Context::synchronize(const std::vector<Marker>& work) {

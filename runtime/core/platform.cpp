@@ -1,14 +1,18 @@
 #include "runtime/core/platform.h"
 
-#include "runtime/devices/cpu_device.h"
+#include "runtime/core/observe/examiner.h"
+#include "runtime/core/observe/host_trace.h"
+#include "runtime/core/observe/profiler.h"
 
 namespace ocelot::runtime {
 namespace {
 
 constexpr std::chrono::seconds kPatienceAtExit{2};
 
-unsigned chooseComputeCapability(const Settings& settings, const Registry& registry) {
+unsigned chooseComputeCapability(const Settings& settings, const Registry& registry,
+                                 const DeviceLimits& device) {
   if (settings.computeCapability != 0) return settings.computeCapability;
+  if (device.computeCapability != 0) return device.computeCapability;
   unsigned needed = kDefaultComputeCapability;
   for (const auto& module : registry.modules())
     needed = std::max(needed, module->lowestArchitecture());
@@ -22,12 +26,29 @@ VirtualDevice::VirtualDevice(Platform& platform, int ordinal)
       defaultPool(platform.pools.add(std::make_shared<MemoryPool>(ordinal))),
       graphPool(std::make_shared<MemoryPool>(ordinal)) {}
 
-Platform::Platform(const Settings& settings, Registry& registered)
-    : registry(registered),
-      computeCapability(chooseComputeCapability(settings, registered)),
-      engine(makeCpuDevice(settings)),
-      memory(engine->limits().memory, int(settings.devices)) {
+Platform::Platform(const Settings& chosen, Registry& registered)
+    : settings(chosen),
+      registry(registered),
+      backends(settings),
+      computeCapability(chooseComputeCapability(settings, registered, backends.limits())),
+      profiler(std::make_unique<Profiler>(settings, backends.limits())),
+      memory(backends.limits().memory, int(settings.devices), settings.isExamining(),
+             backends.gpu()) {
+  if (profiler->file() != nullptr && settings.profile.tracesHost) {
+    hostTrace = std::make_unique<HostTrace>(*profiler->file());
+    memory.listeners.push_back(hostTrace.get());
+  }
+  if (examiner) memory.listeners.push_back(examiner.get());
   while (devices_.size() < settings.devices) devices_.emplace_back(*this, deviceCount());
+}
+
+Platform::~Platform() = default;
+
+bool Platform::selectsLaunchOf(const Function::Loaded& kernel) {
+  if (!kernel.matchesFilter) return false;
+  const uint64_t number = matchingLaunches_++;
+  return number >= settings.launches.first &&
+         number - settings.launches.first < settings.launches.count;
 }
 
 VirtualDevice& Platform::device(int ordinal) {
@@ -83,12 +104,23 @@ void Platform::removeArray(cudaArray_t handle) {
   require(plainArrays_.erase(handle) != 0);
 }
 
+void Platform::waitUntilIdle() {
+  for (Context* context : contexts())
+    for (const Marker& marker : context->streams.allPending()) marker.wait();
+}
+
+void Platform::finish() {
+  if (examiner) examiner->finish();
+  if (hostTrace) hostTrace->finish();
+  profiler->finish();
+}
+
 void Platform::prepareForExit() {
   const auto deadline = std::chrono::steady_clock::now() + kPatienceAtExit;
   for (Context* context : contexts())
     for (const Marker& marker : context->streams.allPending())
       marker.queue->waitUntilIdle(deadline);
-  engine->prepareForExit();
+  backends.prepareForExit();
   for (Context* context : contexts()) context->output.flush();
 }
 

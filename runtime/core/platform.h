@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/core/backends.h"
 #include "runtime/core/code/registry.h"
 #include "runtime/core/context.h"
 #include "runtime/core/graphs/captures.h"
@@ -7,6 +8,10 @@
 #include "runtime/core/memory/texture_objects.h"
 
 namespace ocelot::runtime {
+
+class Examiner;
+class HostTrace;
+class Profiler;
 
 /// One of the devices that the program sees. They share the machine's cores and divide its memory.
 struct VirtualDevice {
@@ -23,7 +28,9 @@ struct VirtualDevice {
 /// The devices, and all that any context may refer to. Failures are CudaErrors.
 class Platform {
  public:
-  Platform(const Settings& settings, Registry& registered);
+  /// The settings must outlive it.
+  Platform(const Settings& chosen, Registry& registered);
+  ~Platform();
 
   int deviceCount() const { return int(devices_.size()); }
   void requireDevice(int ordinal) const {
@@ -45,9 +52,21 @@ class Platform {
   /// Gives work in flight a moment to finish; a kernel that never ends must not hold up the exit.
   void prepareForExit();
 
+  /// The program's exit handlers and destructors have run.
+  void finish();
+  void waitUntilIdle();
+
+  /// Counts a launch of the kernel, and says whether the filter selects it.
+  bool selectsLaunchOf(const Function::Loaded& kernel);
+
+  const Settings& settings;
   Registry& registry;
+  Backends backends;
   const unsigned computeCapability;
-  const std::unique_ptr<Device> engine;
+  const std::unique_ptr<Profiler> profiler;
+  /// These two are null unless they were asked for.
+  std::unique_ptr<HostTrace> hostTrace;
+  std::unique_ptr<Examiner> examiner;
 
   Memory memory;
   OrderedMemory orderedMemory{memory};
@@ -66,6 +85,7 @@ class Platform {
  private:
   std::vector<Context*> contexts();
 
+  std::atomic<uint64_t> matchingLaunches_ = 0;
   std::mutex mutex_;
   std::deque<Context> contexts_;
   std::deque<VirtualDevice> devices_;

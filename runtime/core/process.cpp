@@ -19,9 +19,23 @@ struct ExitNotice {
   }
 };
 
+/// The dynamic loader runs this after the program's own exit handlers.
+[[gnu::destructor]] void finishPlatform() try {
+  if (Platform* platform = startedPlatform; platform != nullptr && startingProcess == ::getpid())
+    platform->finish();
+} catch (const std::exception&) {
+  explainCurrentException("");
+}
+
+/// Throws InputError each time that it is called, until the settings are good.
+const Settings& readSettings() {
+  static const Settings& settings = *new Settings(Settings::fromEnvironment());
+  return settings;
+}
+
 Platform* startPlatform() try {
   startingProcess = ::getpid();
-  return startedPlatform = new Platform(Settings::fromEnvironment(), processRegistry());
+  return startedPlatform = new Platform(readSettings(), processRegistry());
 } catch (const InputError& error) {
   report(error.what());
   return nullptr;
@@ -31,6 +45,12 @@ Platform* startPlatform() try {
 }
 
 }  // namespace
+
+const Settings* processSettings() noexcept try {
+  return &readSettings();
+} catch (const std::exception&) {
+  return nullptr;
+}
 
 Registry& processRegistry() {
   if (::gettid() == ::getpid()) [[maybe_unused]]

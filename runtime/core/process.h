@@ -8,6 +8,8 @@
 
 namespace ocelot::runtime {
 
+/// Null if they are bad.
+const Settings* processSettings() noexcept;
 Registry& processRegistry();
 
 /// Throws a CudaError, which has been reported once, if the settings are bad.

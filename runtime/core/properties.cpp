@@ -71,7 +71,7 @@ std::optional<int> extentAttribute(const cudaDeviceProp& of, int attribute) {
 // What is left at zero is a feature that the device lacks.
 cudaDeviceProp propertiesOf(const Platform& platform, int device) {
   platform.requireDevice(device);
-  const DeviceLimits& limits = platform.engine->limits();
+  const DeviceLimits& limits = platform.backends.limits();
   cudaDeviceProp properties{};
   limits.name.copy(properties.name, sizeof properties.name - 1);
   limits.name.copy(properties.uuid.bytes, sizeof properties.uuid.bytes - 1);

@@ -15,32 +15,40 @@ namespace {
 
 class CpuKernel final : public DeviceKernel {
  public:
-  CpuKernel(kernel::Kernel kernel, Workers& workers, Compiler& compiler)
-      : executable_(std::move(kernel)), workers_(workers), compiler_(compiler) {}
+  CpuKernel(const KernelRequest& request, Workers& workers, Compiler& compiler)
+      : executable_(
+            lowering::lower(request.program, request.entry, request.stackLimit, request.purpose)),
+        backend_(request.backend),
+        workers_(workers),
+        compiler_(compiler) {}
 
   const kernel::Kernel& description() const override { return executable_.kernel(); }
+  bool polls() const override { return executable_.hasPollingLoop(); }
 
-  void run(emulator::Launch launch) override {
-    Variant& variant = variantFor(launch.block);
+  void run(emulator::Launch launch, RunReport& report) override {
     launch.executable = &executable_;
     launch.multiprocessors = workers_.count();
-    if (!variant.isWaitingToPay()) {
-      launch.native = variant.code();
-      return workers_.run(launch);
-    }
-    TieredLaunch tiers(variant);
-    launch.native = &tiers;
+    Variant& variant = variantFor(launch.block);
+    std::optional<TieredLaunch> tiers;
+    if (!launch.isSerial())
+      launch.native = variant.isWaitingToPay() ? &tiers.emplace(variant) : variant.code();
+    report.engine = launch.native != nullptr && !tiers ? "compiled" : "emulator";
+    report.start = std::chrono::steady_clock::now();
     workers_.run(launch);
-    tiers.finish();
+    report.time = std::chrono::steady_clock::now() - report.start;
+    if (!tiers) return;
+    if (variant.code() != nullptr) report.engine = "mixed";
+    tiers->finish();
   }
 
  private:
   Variant& variantFor(Dim3 block) {
     const std::scoped_lock lock(mutex_);
-    return variants_.try_emplace(block, compiler_, executable_, block).first->second;
+    return variants_.try_emplace(block, compiler_, executable_, block, backend_).first->second;
   }
 
   emulator::Executable executable_;
+  Backend backend_;
   Workers& workers_;
   Compiler& compiler_;
   std::mutex mutex_;
@@ -50,17 +58,25 @@ class CpuKernel final : public DeviceKernel {
 class CpuDevice final : public Device {
  public:
   explicit CpuDevice(const Settings& settings)
-      : workers_(settings.threads),
+      : workers_(settings.threads != 0 ? settings.threads
+                                       : Helpers::usableCores(settings.ranksOnHost)),
         compiler_(settings, workers_.count()),
         limits_{"Ocelot CPU", workers_.count(),
                 uint64_t(::sysconf(_SC_PHYS_PAGES)) * Reservation::pageSize()} {}
 
   const DeviceLimits& limits() const override { return limits_; }
 
-  std::unique_ptr<DeviceKernel> load(const ptx::Program& program, ptx::FunctionId entry,
-                                     uint32_t stackLimit) override {
-    return std::make_unique<CpuKernel>(lowering::lower(program, entry, stackLimit), workers_,
-                                       compiler_);
+  std::unique_ptr<DeviceKernel> load(const KernelRequest& request) override {
+    return std::make_unique<CpuKernel>(request, workers_, compiler_);
+  }
+
+  // Pages of a large block that stay untouched cost nothing.
+  std::shared_ptr<std::byte> allocateShared(size_t size) override {
+    constexpr size_t kAlignment = 256;
+    const std::shared_ptr<void> block(std::calloc(size + kAlignment, 1), std::free);
+    if (!block) throw std::bad_alloc();
+    return {block, reinterpret_cast<std::byte*>(
+                       alignUp(reinterpret_cast<uintptr_t>(block.get()), kAlignment))};
   }
 
   void prepareForExit() override { compiler_.retire(); }

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 
 #include "emulator/launch.h"
-#include "ocelot/kernel/kernel.h"
-#include "ocelot/ptx/program.h"
+#include "ocelot/lowering/lower.h"
+#include "ocelot/support/settings.h"
 
 namespace ocelot::runtime {
 
@@ -21,6 +22,23 @@ struct DeviceLimits {
   std::string name;
   unsigned multiprocessors = 1;
   uint64_t memory = 0;
+  unsigned computeCapability = 0;  ///< 0 if it can be any
+};
+
+/// The program must outlive the kernel that is made from it.
+struct KernelRequest {
+  const ptx::Program& program;
+  ptx::FunctionId entry;
+  uint32_t stackLimit;
+  Backend backend;
+  lowering::Purpose purpose = lowering::Purpose::Running;
+};
+
+/// When a grid ran, without any wait for a compiler, and on what.
+struct RunReport {
+  std::chrono::steady_clock::time_point start{};
+  std::chrono::nanoseconds time{};
+  const char* engine = "emulator";
 };
 
 /// A kernel that a device is ready to run.
@@ -30,10 +48,12 @@ class DeviceKernel {
 
   /// Its parameters and its needs for memory.
   virtual const kernel::Kernel& description() const = 0;
+  /// Whether it has a loop that waits for other threads or for the clock.
+  virtual bool polls() const = 0;
 
   /// Runs a grid and waits for it. The device fills in the fields that say how. Several threads may
   /// call this at once, and all make progress. Throws emulator::KernelFault.
-  virtual void run(emulator::Launch launch) = 0;
+  virtual void run(emulator::Launch launch, RunReport& report) = 0;
 };
 
 class Device {
@@ -43,8 +63,10 @@ class Device {
   virtual const DeviceLimits& limits() const = 0;
 
   /// Throws InputError or UnsupportedError if the kernel cannot run here.
-  virtual std::unique_ptr<DeviceKernel> load(const ptx::Program& program, ptx::FunctionId entry,
-                                             uint32_t stackLimit) = 0;
+  virtual std::unique_ptr<DeviceKernel> load(const KernelRequest& request) = 0;
+
+  /// Zeroed memory that the host and the kernels can both reach. Throws std::bad_alloc.
+  virtual std::shared_ptr<std::byte> allocateShared(size_t size) = 0;
 
   /// The process is about to destroy its static objects. Kernels must still run afterwards.
   virtual void prepareForExit() = 0;

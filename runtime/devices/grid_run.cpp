@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "emulator/executable.h"
+#include "ocelot/support/permutation.h"
 #include "runtime/devices/device.h"
 #include "runtime/devices/fault_guard.h"
 
@@ -30,6 +31,14 @@ class DefaultFloatingPoint {
  private:
   std::fenv_t saved_{};
 };
+
+/// Observers of different streams' launches may share state, so their blocks run one at a time.
+void runGuarded(const Block& block, const std::function<void()>& run) {
+  static std::mutex observed;
+  std::unique_lock lock(observed, std::defer_lock);
+  if (!block.launch().observers.empty()) lock.lock();
+  guardAgainstFaults(block, run);
+}
 
 }  // namespace
 
@@ -67,6 +76,21 @@ void GridRun::help(unsigned worker) {
   if (--helpers_ == 0) helpersLeft_.notify_one();
 }
 
+uint64_t GridRun::residency() const {
+  return uint64_t{DeviceLimits::kBlocksPerMultiprocessor} * launch_.multiprocessors;
+}
+
+// A block that polls may wait for any earlier one, so those mix only with as many as can be
+// resident.
+Dim3 GridRun::blockAt(uint64_t position) const {
+  if (!launch_.scheduleSeed) return launch_.grid.pointAt(position);
+  const uint64_t window =
+      launch_.executable->hasPollingLoop() ? DeviceLimits::kBlocksPerMultiprocessor : total_;
+  const uint64_t first = position - position % window;
+  const Permutation order(std::min(window, total_ - first), {*launch_.scheduleSeed, first});
+  return launch_.grid.pointAt(first + order[position - first]);
+}
+
 void GridRun::work(unsigned worker) {
   const DefaultFloatingPoint mode;
   try {
@@ -83,7 +107,7 @@ void GridRun::work(unsigned worker) {
 
 void GridRun::runInChunks(unsigned worker) {
   std::unique_ptr<Block> block = pool_.take(launch_);
-  guardAgainstFaults(*block, [&] {
+  runGuarded(*block, [&] {
     for (uint64_t first = 0; first < total_ && !hasFailed_;) {
       // Chunks shrink towards the end, so that the workers finish together.
       const uint64_t chunk = std::clamp<uint64_t>(
@@ -91,7 +115,7 @@ void GridRun::runInChunks(unsigned worker) {
       first = next_.fetch_add(chunk, std::memory_order_relaxed);
       Dim3 index = launch_.grid.pointAt(first);
       for (uint64_t linear = first; linear < std::min(first + chunk, total_); ++linear) {
-        block->start(index, worker);
+        block->start(launch_.scheduleSeed ? blockAt(linear) : index, worker);
         block->run();
         index = launch_.grid.after(index);
       }
@@ -103,7 +127,8 @@ void GridRun::runInChunks(unsigned worker) {
 void GridRun::runInTurns(unsigned worker) {
   while (std::unique_ptr<Block> block = nextTurn(worker)) {
     auto outcome = Block::Outcome::Finished;
-    guardAgainstFaults(*block, [&] { outcome = block->run(); });
+    block->assignTo(worker);
+    runGuarded(*block, [&] { outcome = block->run(); });
     if (outcome == Block::Outcome::Finished) {
       pool_.giveBack(std::move(block));
       const std::scoped_lock lock(mutex_);
@@ -124,10 +149,9 @@ std::unique_ptr<Block> GridRun::nextTurn(unsigned worker) {
   if (!turns_.front()) {
     turns_.pop_front();
     turns_.emplace_back();
-    if (next_ < total_ &&
-        resident_ < uint64_t{DeviceLimits::kBlocksPerMultiprocessor} * launch_.multiprocessors) {
+    if (next_ < total_ && resident_ < residency()) {
       std::unique_ptr<Block> block = pool_.take(launch_);
-      block->start(launch_.grid.pointAt(next_++), worker);
+      block->start(blockAt(next_++), worker);
       ++resident_;
       return block;
     }

@@ -34,9 +34,12 @@ class GridRun {
   void help(unsigned worker);
 
  private:
+  uint64_t residency() const;
   void work(unsigned worker);
   void runInChunks(unsigned worker);
   void runInTurns(unsigned worker);
+  /// The block that starts in this place.
+  Dim3 blockAt(uint64_t position) const;
   std::unique_ptr<emulator::Block> nextTurn(unsigned worker);
 
   emulator::Launch launch_;

@@ -3,7 +3,9 @@
 #include <tbb/global_control.h>
 #include <tbb/info.h>
 #include <tbb/task_arena.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <mutex>
 #include <optional>
 
@@ -29,9 +31,10 @@ struct Helpers::State {
   tbb::task_arena arena;
 };
 
-unsigned Helpers::usableCores() {
-  const auto cores = unsigned(tbb::info::default_concurrency());
-  return std::min(cores, cpuQuota().value_or(cores));
+unsigned Helpers::usableCores(unsigned ranksOnHost) {
+  const auto allowed = unsigned(tbb::info::default_concurrency());
+  const auto online = std::max(allowed, unsigned(::sysconf(_SC_NPROCESSORS_ONLN)));
+  return std::clamp(std::min(online, cpuQuota().value_or(online)) / ranksOnHost, 1U, allowed);
 }
 
 Helpers::Helpers(unsigned count, std::function<void()> help)

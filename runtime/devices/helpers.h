@@ -10,7 +10,7 @@ namespace ocelot::runtime {
 class Helpers {
  public:
   /// How many cores the process may use, by its affinity and its quota.
-  static unsigned usableCores();
+  static unsigned usableCores(unsigned ranksOnHost);
 
   Helpers(unsigned count, std::function<void()> help);
   ~Helpers();

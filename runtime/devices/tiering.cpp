@@ -1,12 +1,12 @@
 #include "runtime/devices/tiering.h"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include "emulator/executable.h"
 #include "ocelot/support/demangle.h"
 #include "ocelot/support/error.h"
+#include "ocelot/support/installation.h"
 #include "runtime/devices/fault_guard.h"
 
 namespace ocelot::runtime {
@@ -29,12 +29,6 @@ constexpr auto kShortestCharge = 100us;
 
 /// By all kernels together, since any of them may then use LLVM.
 std::atomic<int64_t> emulatedByAll = 0;
-
-std::filesystem::path libraryFolder() {
-  Dl_info self{};
-  ::dladdr(reinterpret_cast<void*>(&libraryFolder), &self);
-  return std::filesystem::absolute(self.dli_fname).parent_path();
-}
 
 /// The main thread retires the compiler as soon as it starts to exit. This covers an exit from
 /// any other, and runs before LLVM's destructors because it is registered after them.
@@ -70,13 +64,13 @@ void Compiler::retire() {
 }
 
 emulator::NativeCode* Variant::code() {
-  if (compiler_.backend() == Backend::Jit)
+  if (backend_ == Backend::Jit)
     std::call_once(compiling_, [this] { obtain({.threads = compiler_.workers()}); });
   return code_.load(std::memory_order_acquire);
 }
 
 bool Variant::isWaitingToPay() const {
-  return compiler_.backend() == Backend::Cpu && stage_ != Stage::Settled;
+  return backend_ == Backend::Cpu && stage_ != Stage::Settled;
 }
 
 void Variant::obtain(const translator::Effort& effort) {

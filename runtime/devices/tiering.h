@@ -18,7 +18,6 @@ class Compiler {
   Compiler(Settings settings, unsigned workers)
       : settings_(std::move(settings)), workers_(workers) {}
 
-  Backend backend() const { return settings_.backend; }
   unsigned workers() const { return workers_; }
   /// Null if the kernel is to stay in the emulator.
   std::unique_ptr<emulator::NativeCode> compile(const emulator::Executable& executable, Dim3 block,
@@ -39,8 +38,8 @@ class Compiler {
 /// A kernel with one shape of block.
 class Variant {
  public:
-  Variant(Compiler& compiler, const emulator::Executable& executable, Dim3 block)
-      : compiler_(compiler), executable_(executable), block_(block) {}
+  Variant(Compiler& compiler, const emulator::Executable& executable, Dim3 block, Backend backend)
+      : compiler_(compiler), executable_(executable), block_(block), backend_(backend) {}
 
   /// Null until there is some. On the `jit` back end, this compiles it.
   emulator::NativeCode* code();
@@ -59,6 +58,7 @@ class Variant {
   Compiler& compiler_;
   const emulator::Executable& executable_;
   Dim3 block_;
+  Backend backend_;
   std::atomic<int64_t> emulatedNanoseconds_ = 0;
   std::atomic<Stage> stage_ = Stage::Cold;
   std::once_flag compiling_;

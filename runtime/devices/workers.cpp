@@ -4,14 +4,12 @@
 
 namespace ocelot::runtime {
 
-Workers::Workers(unsigned count)
-    : count_(count != 0 ? count : Helpers::usableCores()),
-      helpers_(count_ - 1, [this] { help(); }) {}
+Workers::Workers(unsigned count) : count_(count), helpers_(count_ - 1, [this] { help(); }) {}
 
 void Workers::run(const emulator::Launch& launch) {
   catchFaults();
   const auto helpers = unsigned(std::min<uint64_t>(count_, launch.grid.volume()) - 1);
-  if (helpers == 0) return GridRun(launch, pool_).lead();
+  if (helpers == 0 || launch.isSerial()) return GridRun(launch, pool_).lead();
   const auto grid = std::make_shared<GridRun>(launch, pool_);
   offer(grid, helpers);
   grid->lead();

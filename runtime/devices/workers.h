@@ -11,7 +11,6 @@ namespace ocelot::runtime {
 /// Spreads the blocks of launches over threads.
 class Workers {
  public:
-  /// A count of 0 means one for each core that the process may use.
   explicit Workers(unsigned count);
 
   unsigned count() const { return count_; }

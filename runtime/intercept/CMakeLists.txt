@@ -2,7 +2,7 @@
 file(GLOB shim_sources CONFIGURE_DEPENDS shim/*.cpp)
 add_library(ocelot-intercept MODULE ${shim_sources})
 target_include_directories(ocelot-intercept PRIVATE "$<TARGET_PROPERTY:ocelot_base,INTERFACE_INCLUDE_DIRECTORIES>"
-                                                    "${PROJECT_BINARY_DIR}/include/runtime")
+                                                    "${PROJECT_BINARY_DIR}/layers/runtime")
 target_compile_options(ocelot-intercept PRIVATE -fno-exceptions -fno-rtti -fno-sanitize=all)
 target_link_options(ocelot-intercept PRIVATE -fno-sanitize=all)
 target_link_libraries(ocelot-intercept PRIVATE ${CMAKE_DL_LIBS})
@@ -10,8 +10,8 @@ target_link_libraries(ocelot-intercept PRIVATE ${CMAKE_DL_LIBS})
 # The shim loads this once it meets something to redirect.
 file(GLOB redirector_sources CONFIGURE_DEPENDS redirector/*.cpp)
 add_library(ocelot-redirector MODULE ${redirector_sources})
-target_include_directories(ocelot-redirector PRIVATE "${PROJECT_BINARY_DIR}/include/runtime")
+target_include_directories(ocelot-redirector PRIVATE "${PROJECT_BINARY_DIR}/layers/runtime")
 target_link_libraries(ocelot-redirector PRIVATE ocelot_base Zydis::Zydis)
 target_link_options(ocelot-redirector PRIVATE LINKER:--no-undefined)
 
-add_dependencies(ocelot-intercept ocelot-redirector cudart cudart12 cuda_driver)
+add_dependencies(ocelot-intercept ocelot-redirector ocelot-nvtx cudart cudart12 cuda_driver)

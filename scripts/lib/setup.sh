@@ -62,7 +62,7 @@ provide_cuda() {
       "Building Ocelot needs the CUDA 13 toolkit, but no GPU or driver. Do one of these, then try again:" \
       "  - install it from https://developer.nvidia.com/cuda-downloads and put its bin folder on PATH;" \
       "  - install micromamba (https://mamba.readthedocs.io), and this script will fetch the toolkit."
-    install_cuda 13.0 cuda-cccl cuda-driver-dev cuda-nvrtc-dev libcurand-dev
+    install_cuda 13.0 cuda-cccl cuda-driver-dev cuda-nvrtc-dev cuda-nvtx-dev libcurand-dev
   fi
   export PATH="$PATH:$prefix/bin"
   nvcc_choice=("-DNVCC=$prefix/bin/nvcc")
@@ -72,7 +72,7 @@ provide_cuda() {
 build() {
   install_packages g++ binutils cmake ninja-build ccache pkg-config llvm-22-dev libtbb-dev libfmt-dev \
     libboost-program-options-dev libzstd-dev liblz4-dev libzydis-dev libgtest-dev libgmock-dev \
-    ocl-icd-opencl-dev
+    ocl-icd-opencl-dev libxxhash-dev nlohmann-json3-dev libsimdjson-dev libeigen3-dev libdw-dev libjs-chart.js
   local nvcc_choice=()
   provide_cuda
   say "Building"

@@ -27,7 +27,8 @@ Emitter::Emitter(llvm::Function& function, const Plan& regionPlan, const Feature
   llvm::MDNode* anywhere = metadata.createTBAAScalarTypeNode("anywhere", root);
   memoryTags_ = {metadata.createTBAAScalarTypeNode("state", root), anywhere,
                  metadata.createTBAAScalarTypeNode("global", anywhere),
-                 metadata.createTBAAScalarTypeNode("window", anywhere)};
+                 metadata.createTBAAScalarTypeNode("window", anywhere),
+                 metadata.createTBAAScalarTypeNode("counters", anywhere)};
   for (llvm::MDNode*& tag : memoryTags_) tag = metadata.createTBAAStructTagNode(tag, tag, 0);
 }
 

@@ -34,8 +34,8 @@ struct LaneValue {
 /// An IR builder inside one region's function, which knows about lanes, masks and the frame.
 class Emitter : public llvm::IRBuilder<> {
  public:
-  /// Kinds of memory that cannot overlap, except that `Anywhere` covers the two after it.
-  enum class Memory : uint8_t { State, Anywhere, Global, Window };
+  /// Kinds of memory that cannot overlap, except that `Anywhere` covers the three after it.
+  enum class Memory : uint8_t { State, Anywhere, Global, Window, Counters };
 
   Emitter(llvm::Function& function, const Plan& regionPlan, const Features& cpu);
 
@@ -78,6 +78,9 @@ class Emitter : public llvm::IRBuilder<> {
 
   llvm::Constant* allLanes() { return getInt32(uint32_t(lowBits(lanes))); }
   llvm::Value* areAllActive() { return CreateICmpEQ(mask, allLanes()); }
+  llvm::Value* firstActiveLane() {
+    return CreateBinaryIntrinsic(llvm::Intrinsic::cttz, mask, getTrue());
+  }
   llvm::Value* toMask(llvm::Value* predicates);
   llvm::Value* toPredicates(llvm::Value* bits);
   /// The mask as predicates, for blending.
@@ -106,7 +109,7 @@ class Emitter : public llvm::IRBuilder<> {
   Parts regroup(const Pattern& from, const Parts& parts, const Pattern& to);
 
   llvm::Function& function_;
-  std::array<llvm::MDNode*, 4> memoryTags_{};
+  std::array<llvm::MDNode*, 5> memoryTags_{};
   std::array<llvm::Value*, 2> buffers_{};
 };
 

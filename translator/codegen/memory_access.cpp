@@ -5,7 +5,7 @@
 
 #include "translator/codegen/lane_loop.h"
 #include "translator/codegen/operations.h"
-#include "translator/codegen/windows.h"
+#include "translator/codegen/spacing.h"
 #include "translator/frame.h"
 
 namespace ocelot::translator {
@@ -147,42 +147,12 @@ class AccessEmitter {
   }
 
   std::optional<Spacing> spacing() const {
-    const Shape& shape = address_.shape;
-    Spacing result{e_.lanes, shape.hasIndex()
-                                 ? std::min(shape.main.groupSize(), shape.index.groupSize())
-                                 : shape.main.groupSize()};
-    if (result.groupSize == 1 || (isVolatile() && count_ > 1)) return std::nullopt;
-    for (unsigned lane = 0; lane < e_.lanes; ++lane) {
-      const unsigned first = lane - lane % result.groupSize;
-      const auto distance = [&](const Pattern& pattern) {
-        return uint64_t(pattern.delta(lane)) - uint64_t(pattern.delta(first));
-      };
-      result.deltas[lane] = int64_t(distance(shape.main) +
-                                    (shape.hasIndex() ? shape.scale * distance(shape.index) : 0));
-      if (operation_.isInWindow() && std::abs(result.deltas[lane]) >= kNearby) return std::nullopt;
-    }
+    const std::optional<Spacing> result = spacingOf(address_.shape);
+    const auto isFar = [](int64_t delta) { return delta <= -kNearby || delta >= kNearby; };
+    if (!result || (isVolatile() && count_ > 1) ||
+        (operation_.isInWindow() && std::ranges::any_of(result->deltas, isFar)))
+      return std::nullopt;
     return result;
-  }
-
-  /// Whether no index wraps around within its group, so that the spacing holds.
-  Value* doesNotWrap() {
-    Value* holds = e_.getTrue();
-    const Pattern& index = address_.shape.index;
-    for (unsigned first = 0; address_.shape.hasIndex() && first < e_.lanes;
-         first += index.groupSize()) {
-      int64_t lowest = 0;
-      int64_t highest = 0;
-      for (unsigned lane = first; lane < first + index.groupSize(); ++lane) {
-        lowest = std::min(lowest, index.delta(lane));
-        highest = std::max(highest, index.delta(lane));
-      }
-      const uint32_t bias = uint32_t(lowest) + (address_.shape.isIndexSigned ? 1U << 31 : 0);
-      Value* aboveLeast =
-          e_.CreateAdd(address_.index[first / index.groupSize()], e_.getInt32(bias));
-      holds = e_.CreateAnd(e_.CreateICmpULE(aboveLeast, e_.getInt32(~uint32_t(highest - lowest))),
-                           holds);
-    }
-    return holds;
   }
 
   Parts accessVectors(const Parts& data) {
@@ -197,7 +167,7 @@ class AccessEmitter {
         std::ranges::all_of(layout->deltas, isClose))
       return accessWindows(*layout, *windows, data, e_.mask != e_.allLanes());
 
-    Value* isRegular = e_.CreateAnd(doesNotWrap(), e_.areAllActive());
+    Value* isRegular = e_.CreateAnd(doesNotWrap(e_, address_), e_.areAllActive());
     if (isRegular == e_.getTrue()) return accessWindows(*layout, *windows, data, false);
     return accessIf(isRegular, data, [&] { return accessWindows(*layout, *windows, data, false); });
   }

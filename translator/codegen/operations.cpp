@@ -133,12 +133,13 @@ LaneValues callEmulator(Emitter& emitter, const Operation& operation, uint32_t n
       emitter.storeRegister(emitter.plan.isScalar() ? source.main[0] : emitter.vectorOf(source),
                             emitter.placeIn(scratch, written.reg()));
 
-  // A result with a shape is needed in the first lane of each group, active or not.
+  // A result with a shape is needed in the first lane of each group, active or not. One that
+  // concerns the whole warp is uniform, and is taken from an active lane.
   llvm::Value* active = emitter.mask;
   const analysis::Divergence& divergence = emitter.plan.divergence();
   if (const Pattern pattern =
           operation.results.empty() ? Pattern() : divergence.shapeOf(operation, 0).main;
-      !pattern.isVarying())
+      !pattern.isVarying() && !operation.seesWholeWarp())
     active = emitter.getInt32(uint32_t(lowBits(emitter.lanes) / lowBits(pattern.groupSize())));
   if (emitter.plan.isScalar()) active = emitter.getInt32(1);
 
@@ -149,7 +150,7 @@ LaneValues callEmulator(Emitter& emitter, const Operation& operation, uint32_t n
       {emitter.frame, emitter.getInt32(number), emitter.warp,
        emitter.CreateShl(active, emitter.firstLane)});
   succeeded->setDoesNotThrow();
-  if (!operation.isPure()) {
+  if (!operation.isPure() && !isForTools(operation.opcode())) {
     llvm::BasicBlock* onward = emitter.newBlock("executed");
     emitter.branchLikely(emitter.CreateIsNotNull(succeeded), onward, onFault);
     emitter.SetInsertPoint(onward);
@@ -160,10 +161,12 @@ LaneValues callEmulator(Emitter& emitter, const Operation& operation, uint32_t n
     const Shape shape = divergence.shapeOf(operation, index);
     llvm::Value* place = emitter.placeIn(scratch, operation.results[index]);
     results.push_back({shape, computeParts(shape.main, [&](std::optional<unsigned> lane) {
-                         const int64_t offset =
-                             int64_t{lane.value_or(0)} * emulator::laneBytes(shape.main.bits());
+                         llvm::Value* from = emitter.getInt32(lane.value_or(0));
+                         if (lane && operation.seesWholeWarp()) from = emitter.firstActiveLane();
+                         llvm::Type* element =
+                             emitter.getIntNTy(8 * emulator::laneBytes(shape.main.bits()));
                          return emitter.loadRegister(emitter.partType(shape.main),
-                                                     emitter.offsetBy(place, offset));
+                                                     emitter.CreateGEP(element, place, from));
                        })});
   }
   return results;
@@ -187,14 +190,17 @@ LaneValues emitOperation(Emitter& emitter, const Operation& operation, uint32_t 
     emitFence(emitter, operation);
     return {};
   }
-  if (operation.isPure()) {
+  const auto emulate = [&] { return callEmulator(emitter, operation, number, sources, onFault); };
+  if (isForTools(operation.opcode())) {
+    if (auto results = emitTool(emitter, operation, sources, emulate)) return std::move(*results);
+  } else if (operation.isPure()) {
     if (auto result = computeInline(emitter, operation, sources,
                                     emitter.plan.divergence().shapeOf(operation, 0)))
       return {std::move(*result)};
   } else if (auto results = emitCollective(emitter, operation, sources)) {
     return std::move(*results);
   }
-  return callEmulator(emitter, operation, number, sources, onFault);
+  return emulate();
 }
 
 }  // namespace ocelot::translator

@@ -26,6 +26,10 @@ llvm::Value* emitApproximation(Emitter& emitter, Opcode opcode, llvm::Value* rea
 LaneValues emitMemoryAccess(Emitter& emitter, const Operation& operation,
                             llvm::ArrayRef<LaneValue> sources);
 std::optional<llvm::AtomicRMWInst::BinOp> privateUpdateOf(const Operation& operation);
+/// `callEmulator` emits the general case, for where a test at run time fails.
+std::optional<LaneValues> emitTool(Emitter& emitter, const Operation& operation,
+                                   llvm::ArrayRef<LaneValue> sources,
+                                   llvm::function_ref<LaneValues()> callEmulator);
 std::optional<LaneValues> emitCollective(Emitter& emitter, const Operation& operation,
                                          llvm::ArrayRef<LaneValue> sources);
 

@@ -24,8 +24,10 @@ cudaError_t release(void* pointer, std::initializer_list<Kind> kinds,
     if (pointer == nullptr) return;
     Platform& platform = context.platform;
     const Allocation allocation = platform.memory.find(pointer).value_or(Allocation{});
-    require(allocation.start == pointer && std::ranges::find(kinds, allocation.kind) != kinds.end(),
-            ifUnknown);
+    if (allocation.start != pointer || std::ranges::find(kinds, allocation.kind) == kinds.end()) {
+      for (Listener* listener : platform.memory.listeners) listener->onBadRelease(pointer);
+      throw CudaError(ifUnknown);
+    }
     platform.captures.forbidUnsafeCall();
     context.synchronize();
     if (allocation.owner != nullptr && allocation.owner != &context)

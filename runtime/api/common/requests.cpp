@@ -13,7 +13,12 @@ std::byte* partOfSymbol(Context& context, const void* symbol, size_t offset, siz
   const std::span<std::byte> variable = context.symbol(symbol);
   require(kind == hostKind || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
           cudaErrorInvalidMemcpyDirection);
-  require(offset <= variable.size() && count <= variable.size() - offset);
+  if (offset > variable.size() || count > variable.size() - offset) {
+    for (Listener* listener : context.platform.memory.listeners)
+      listener->onRangeRequested(variable.data() + offset, count,
+                                 hostKind == cudaMemcpyHostToDevice);
+    throw CudaError(cudaErrorInvalidValue);
+  }
   return variable.data() + offset;
 }
 

@@ -27,6 +27,7 @@ cudaError_t cudaGetLastError() {
 }
 
 cudaError_t cudaPeekAtLastError() {
+  const ApiCall traced;
   if (lastError == cudaSuccess) call([](Context&) {});
   return lastError;
 }

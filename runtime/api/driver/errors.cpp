@@ -22,7 +22,7 @@ const char* const ocelot::api::kNotSupportedName = "CUDA_ERROR_NOT_SUPPORTED";
 // The runtime has a few errors of its own, all of them for bad arguments.
 cudaError_t ocelot::api::failWith(cudaError_t error) {
   if (error == cudaErrorInvalidDeviceFunction) return cudaErrorInvalidResourceHandle;
-  return nameOf(CUresult(error)) != nullptr ? error : cudaErrorInvalidValue;
+  return ::nameOf(CUresult(error)) != nullptr ? error : cudaErrorInvalidValue;
 }
 
 CUresult cuGetErrorName(CUresult error, const char** pStr) {

@@ -73,7 +73,7 @@ CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int* minGridSize, int* blockS
       if (blocks * size <= mostThreads) continue;
       mostThreads = blocks * size;
       *blockSize = int(size);
-      *minGridSize = int(blocks * context.platform.engine->limits().multiprocessors);
+      *minGridSize = int(blocks * context.platform.backends.limits().multiprocessors);
     }
   }));
 }

@@ -79,8 +79,8 @@ CUresult cuLinkCreate(unsigned numOptions, CUjit_option* options, void** optionV
                       CUlinkState* stateOut) {
   return asResult(query([&](Platform& platform) {
     require(stateOut != nullptr);
-    *stateOut = linkJobs().add(std::make_shared<LinkJob>(LinkJob{
-        Linker(platform.computeCapability), optionsOf(numOptions, options, optionValues), {}}));
+    *stateOut = linkJobs().add(std::make_shared<LinkJob>(
+        LinkJob{Linker(platform), optionsOf(numOptions, options, optionValues), {}}));
   }));
 }
 

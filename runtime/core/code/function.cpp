@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "instrument/inject.h"
 #include "ocelot/binary/fatbin.h"
 #include "ocelot/support/demangle.h"
 #include "ocelot/support/error.h"
@@ -23,6 +24,19 @@ std::optional<Dim3> extentOf(const ptx::Signature& signature, std::string_view n
 
 }  // namespace
 
+Function::Variant& Function::Loaded::variant(const Platform& platform, const Way& way) const {
+  const std::scoped_lock lock(mutex_);
+  if (const auto known = variants_.find(way); known != variants_.end()) return known->second;
+  Variant made;
+  if (!way.tools.empty())
+    made.instrumented = std::make_shared<instrument::Instrumented>(*program, entry, way.tools,
+                                                                   platform.settings.profile.sites);
+  made.kernel = platform.backends.device(way.backend)
+                    .load({made.instrumented ? made.instrumented->program : *program, entry,
+                           stackLimit, way.backend, way.purpose});
+  return variants_[way] = std::move(made);
+}
+
 std::string Function::describe() const { return fmt::format("kernel `{}`", demangle(name_)); }
 
 std::shared_ptr<const Function::Loaded> Function::load(Context& context) {
@@ -43,12 +57,19 @@ std::shared_ptr<const Function::Loaded> Function::load(Context& context) {
     const auto required = extentOf(signature, "reqntid");
     const uint64_t most =
         extentOf(signature, "maxntid").value_or(required.value_or(Dim3{kMaxBlockThreads})).volume();
-    loaded_ =
-        std::make_shared<Loaded>(Loaded{context.platform.engine->load(program, *entry, stackLimit),
-                                        program.moduleOf(*entry).architecture(),
-                                        unsigned(std::min<uint64_t>(most, kMaxBlockThreads)),
-                                        required, program.constantSize(), stackLimit});
-    return loaded_;
+    const Platform& platform = context.platform;
+    auto loaded = std::make_shared<Loaded>();
+    loaded->program = &program;
+    loaded->entry = *entry;
+    loaded->ruledBackend = platform.backends.ruleFor(name_);
+    loaded->backend = loaded->ruledBackend.value_or(platform.backends.current());
+    loaded->matchesFilter = platform.settings.launches.kernel.matchesSymbol(name_);
+    loaded->architecture = program.moduleOf(*entry).architecture();
+    loaded->maxThreads = unsigned(std::min<uint64_t>(most, kMaxBlockThreads));
+    loaded->requiredBlock = required;
+    loaded->stackLimit = stackLimit;
+    loaded->kernel = loaded->variant(platform, {loaded->backend}).kernel.get();
+    return loaded_ = std::move(loaded);
   } catch (const std::exception&) {
     failure_ = explainCurrentException(describe());
     throw CudaError(failure_);
@@ -58,7 +79,7 @@ std::shared_ptr<const Function::Loaded> Function::load(Context& context) {
 cudaFuncAttributes Function::attributes(const Loaded& loaded) const {
   cudaFuncAttributes attributes{};
   attributes.sharedSizeBytes = loaded.kernel->description().staticSharedSize;
-  attributes.constSizeBytes = loaded.constantSize;
+  attributes.constSizeBytes = loaded.program->constantSize();
   attributes.localSizeBytes = loaded.kernel->description().stackSize;
   attributes.maxThreadsPerBlock = int(loaded.maxThreads);
   attributes.numRegs = kReportedRegisters;

@@ -3,27 +3,62 @@
 #include <driver_types.h>
 
 #include <atomic>
+#include <map>
+#include <mutex>
 
 #include "runtime/devices/device.h"
+
+namespace ocelot::instrument {
+struct Instrumented;
+struct Tool;
+}  // namespace ocelot::instrument
 
 namespace ocelot::runtime {
 
 class Context;
 class Module;
+class Platform;
 
 /// A kernel of a module.
 class Function {
  public:
   Function(Module& module, std::string name) : module_(module), name_(std::move(name)) {}
 
+  /// One way to run the kernel.
+  struct Way {
+    Backend backend = Backend::Cpu;
+    lowering::Purpose purpose = lowering::Purpose::Running;
+    std::vector<std::shared_ptr<const instrument::Tool>> tools{};
+
+    auto operator<=>(const Way&) const = default;
+  };
+
+  struct Variant {
+    std::shared_ptr<const instrument::Instrumented> instrumented;  ///< Null without tools
+    std::unique_ptr<DeviceKernel> kernel;
+    std::optional<uint64_t> profileId;
+  };
+
   /// A kernel on the device, with what its PTX says about launching it.
   struct Loaded {
-    std::unique_ptr<DeviceKernel> kernel;
+    /// It is made when first asked for. Throws InputError or UnsupportedError.
+    Variant& variant(const Platform& platform, const Way& way) const;
+
+    const ptx::Program* program = nullptr;
+    ptx::FunctionId entry;
+    /// As it runs with no tools on the back end that it was first meant for.
+    DeviceKernel* kernel = nullptr;
+    Backend backend = Backend::Cpu;
+    std::optional<Backend> ruledBackend;
+    bool matchesFilter = true;
     unsigned architecture = 0;
     unsigned maxThreads = kMaxBlockThreads;
     std::optional<Dim3> requiredBlock;
-    uint64_t constantSize = 0;
     uint32_t stackLimit = 0;
+
+   private:
+    mutable std::mutex mutex_;
+    mutable std::map<Way, Variant> variants_;
   };
 
   Module& module() const { return module_; }

@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include "ocelot/support/error.h"
-#include "runtime/core/cuda_error.h"
+#include "runtime/core/platform.h"
 
 namespace ocelot::runtime {
 namespace {
 
+constexpr uint64_t kGapToCheck = 256;
 constexpr std::string_view kBetweenModules = "\n// Ocelot: end of a linked module\n";
 
 /// NVIDIA's device runtime works only with NVIDIA's driver. Calls to it come to us instead.
@@ -18,6 +19,10 @@ bool isDeviceRuntime(const ptx::Module& module) {
 }
 
 }  // namespace
+
+Linker::Linker(const Platform& platform)
+    : computeCapability_(platform.computeCapability),
+      gap_(platform.settings.isExamining() ? kGapToCheck : 0) {}
 
 void Linker::addText(std::string_view text, const std::string& name) {
   do {
@@ -69,7 +74,7 @@ std::unique_ptr<ptx::Program> Linker::link() const {
       if (module->functions[id].isDefined) module->body(id);
     modules.push_back(std::move(module));
   }
-  return std::make_unique<ptx::Program>(std::move(modules));
+  return std::make_unique<ptx::Program>(std::move(modules), gap_);
 }
 
 }  // namespace ocelot::runtime

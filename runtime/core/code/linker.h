@@ -7,11 +7,13 @@
 
 namespace ocelot::runtime {
 
+class Platform;
+
 /// Collects PTX. Damaged input is an InputError. Input that has no PTX is reported, and is a
 /// CudaError.
 class Linker {
  public:
-  explicit Linker(unsigned computeCapability) : computeCapability_(computeCapability) {}
+  explicit Linker(const Platform& platform);
 
   /// A fat binary, its wrapper, PTX text or what `image` returned. `name` is for messages.
   void add(const void* image, const std::string& name);
@@ -34,6 +36,7 @@ class Linker {
   void addContainers(const std::vector<binary::FatBinary>& containers, const std::string& name);
 
   unsigned computeCapability_;
+  uint64_t gap_;
   std::vector<Source> sources_;
 };
 

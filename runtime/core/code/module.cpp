@@ -23,6 +23,15 @@ std::span<std::byte> placeOf(const ptx::Program& program, const std::string& nam
   return {start, definition->size()};
 }
 
+void announceVariables(const ptx::Program& program, ptx::Segments segments, bool includesManaged,
+                       const Memory& memory) {
+  for (Listener* listener : memory.listeners)
+    for (const ptx::Variable* variable : program.placedVariables())
+      if (includesManaged || !variable->isManaged())
+        listener->onVariable(variable->name, program.addressOf(*variable, segments),
+                             variable->size(), variable->space == ptx::Space::Const);
+}
+
 }  // namespace
 
 unsigned Module::lowestArchitecture() const try {
@@ -54,7 +63,7 @@ const ptx::Program& Module::program(const Platform& platform) {
   if (!program_ && failure_ == cudaSuccess) {
     const std::string file = fileThatHolds(image_);
     try {
-      Linker linker(platform.computeCapability);
+      Linker linker(platform);
       linker.add(image_, file);
       program_ = linker.link();
     } catch (const std::exception&) {
@@ -87,6 +96,7 @@ ptx::Segments Module::segmentsIn(Context& context) {
                        linked.dataAlignment());
     const ptx::Segments segments{data->second.start(), managed_->start()};
     if (isNew) linked.initialize(segments, isFirst);
+    if (isNew) announceVariables(linked, segments, isFirst, memory);
     if (isFirst)
       for (const auto& [pointer, name] : managedVariables_)
         *pointer = placeOf(linked, name, segments, cudaErrorInvalidSymbol).data();

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+
 #include "ocelot/support/bits.h"
 #include "runtime/core/handles.h"
 
@@ -20,13 +22,15 @@ constexpr uint64_t kSmallestReturned = uint64_t{64} << 20;
 /// Room for the devices' memory, for pinned memory and for fragmentation.
 constexpr uint64_t kAddressesPerByte = 3;
 
-/// The gap keeps arrays whose sizes are powers of two out of the same cache sets.
-uint64_t footprintOf(uint64_t size) { return alignUp(size, kAlignment) + kAlignment; }
+constexpr uint64_t kLeastRedZone = uint64_t{16} << 10;
+constexpr uint64_t kLargestRedZone = uint64_t{16} << 20;
 
 }  // namespace
 
-Memory::Memory(uint64_t total, int devices)
-    : total_(total),
+Memory::Memory(uint64_t total, int devices, bool isChecked, Gpu* owner)
+    : gpu(owner),
+      total_(total),
+      isChecked_(isChecked),
       reservation_(kGuardSize + kAddressesPerByte * total + kGuardSize),
       free_(reinterpret_cast<uintptr_t>(reservation_.start()) + kGuardSize + kMargin,
             kAddressesPerByte * total - 2 * kMargin),
@@ -58,11 +62,15 @@ uint64_t& Memory::usedBy(const Allocation& allocation) {
   return allocation.isOnHost() ? usedByHost_ : usedByDevice_[allocation.device];
 }
 
-std::byte* Memory::allocate(Allocation request, uint64_t alignment) {
-  const std::scoped_lock lock(mutex_);
-  require(request.size <= (request.isOnHost() ? total_ : capacity()) - usedBy(request),
-          cudaErrorMemoryAllocation);
-  const uint64_t footprint = footprintOf(request.size);
+// The gap also keeps arrays whose sizes are powers of two out of the same cache sets.
+uint64_t Memory::footprintOf(uint64_t size) const {
+  return alignUp(
+      size + (isChecked_ ? std::clamp(size, kLeastRedZone, kLargestRedZone) : kAlignment),
+      kAlignment);
+}
+
+std::byte* Memory::place(uint64_t size, uint64_t alignment) {
+  const uint64_t footprint = footprintOf(size);
   const auto address = free_.allocate(footprint, std::max(alignment, kAlignment));
   if (!address) throw CudaError(cudaErrorMemoryAllocation);
   const uint64_t offset = *address - reinterpret_cast<uintptr_t>(reservation_.start());
@@ -70,31 +78,66 @@ std::byte* Memory::allocate(Allocation request, uint64_t alignment) {
     reservation_.open(openEnd_, end - openEnd_);
     openEnd_ = end;
   }
+  return reservation_.start() + offset;
+}
+
+void Memory::vacate(const Allocation& allocation) {
+  const uint64_t footprint = footprintOf(allocation.size);
+  if (isChecked_ || allocation.size >= kSmallestReturned)
+    reservation_.discard(offsetOf(allocation.start), footprint);
+  quarantine_.push_back(allocation);
+  quarantined_ += footprint;
+  for (; quarantined_ > (isChecked_ ? total_ / 8 : 0); quarantine_.pop_front()) {
+    const Allocation& oldest = quarantine_.front();
+    free_.release(reinterpret_cast<uintptr_t>(oldest.start), footprintOf(oldest.size));
+    quarantined_ -= footprintOf(oldest.size);
+  }
+}
+
+std::byte* Memory::allocate(Allocation request, uint64_t alignment) {
+  std::unique_lock lock(mutex_);
+  require(request.size <= (request.isOnHost() ? total_ : capacity()) - usedBy(request),
+          cudaErrorMemoryAllocation);
+  request.start = place(request.size, alignment);
   usedBy(request) += request.size;
-  request.start = reservation_.start() + offset;
   request.id = newSerial();
   allocations_[request.start] = request;
+  lock.unlock();
+  for (Listener* listener : listeners) listener->onAllocation(request);
   return request.start;
 }
 
 void Memory::adopt(Allocation allocation) {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   const auto last = allocations_.lower_bound(allocation.end() - 1);
   require(last == allocations_.end() || last->second.end() <= allocation.start,
           cudaErrorHostMemoryAlreadyRegistered);
   allocation.id = newSerial();
   allocations_[allocation.start] = allocation;
+  lock.unlock();
+  for (Listener* listener : listeners) listener->onAllocation(allocation);
 }
 
 void Memory::release(const void* start) {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   const auto entry = allocations_.extract(start);
   require(!entry.empty());
   const Allocation& allocation = entry.mapped();
+  lock.unlock();
+  for (Listener* listener : listeners) listener->onRelease(allocation);
   if (allocation.kind == Kind::Registered || allocation.kind == Kind::Mapped) return;
+  lock.lock();
   usedBy(allocation) -= allocation.size;
-  free_.release(reinterpret_cast<uintptr_t>(start), footprintOf(allocation.size));
-  if (allocation.size >= kSmallestReturned) reservation_.discard(offsetOf(start), allocation.size);
+  vacate(allocation);
+}
+
+std::vector<Allocation> Memory::allocations() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<Allocation> all;
+  for (const auto& [start, allocation] : allocations_)
+    if (allocation.kind != Kind::Mapped || allocation.flags == cudaMemAccessFlagsProtReadWrite)
+      all.push_back(allocation);
+  return all;
 }
 
 void Memory::releaseAllOf(const Context& owner) {

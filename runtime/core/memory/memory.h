@@ -1,14 +1,17 @@
 #pragma once
 
+#include <deque>
 #include <mutex>
 #include <vector>
 
 #include "ocelot/support/virtual_memory.h"
 #include "runtime/core/memory/range_allocator.h"
+#include "runtime/core/observe/listener.h"
 
 namespace ocelot::runtime {
 
 class Context;
+class Gpu;
 
 struct Allocation {
   enum class Kind : uint8_t {
@@ -39,8 +42,9 @@ struct Allocation {
 /// Failures are CudaErrors.
 class Memory {
  public:
-  /// The devices share `total` equally.
-  Memory(uint64_t total, int devices);
+  /// The devices share `total` equally. With `isChecked`, allocations lie far apart, and addresses
+  /// that have been freed are not used again for as long as possible.
+  Memory(uint64_t total, int devices, bool isChecked, Gpu* owner);
 
   uint64_t capacity() const { return total_ / usedByDevice_.size(); }
   uint64_t available(int device) const;
@@ -61,14 +65,26 @@ class Memory {
   /// in device memory that has been freed.
   bool holds(const void* start, uint64_t size) const;
 
+  /// Those that kernels can change.
+  std::vector<Allocation> allocations() const;
+
+  /// If there is one, it holds the memory and does the copying.
+  Gpu* const gpu;
+  /// These are added before any memory is.
+  std::vector<Listener*> listeners;
+
  private:
   /// Wider than any 32-bit index of bytes can reach.
   static constexpr uint64_t kGuardSize = uint64_t{4} << 30;
 
+  std::byte* place(uint64_t size, uint64_t alignment);
+  void vacate(const Allocation& allocation);
+  uint64_t footprintOf(uint64_t size) const;
   uint64_t offsetOf(const void* address) const;
   uint64_t& usedBy(const Allocation& allocation);
 
   uint64_t total_;
+  bool isChecked_;
   Reservation reservation_;
   mutable std::mutex mutex_;
   RangeAllocator free_;
@@ -76,6 +92,8 @@ class Memory {
   uint64_t usedByHost_ = 0;
   uint64_t openEnd_ = kGuardSize;
   std::map<const void*, Allocation, std::greater<>> allocations_;
+  std::deque<Allocation> quarantine_;
+  uint64_t quarantined_ = 0;
 };
 
 /// Memory that the runtime holds for itself.

@@ -2,6 +2,8 @@
 
 // Memory whose life begins and ends in the order of a stream or a graph.
 
+#include <array>
+#include <atomic>
 #include <deque>
 
 #include "ocelot/support/settings.h"

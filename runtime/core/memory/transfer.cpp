@@ -39,10 +39,12 @@ Rows rowsIn(const Array& array, cudaPos position, Extent extent) {
   return {whole.at(position.y, position.z), image.rowPitch, image.slicePitch};
 }
 
-bool isKnown(const Memory& memory, const Rows& rows, Extent extent) {
-  return memory.holds(rows.start,
-                      multiplyAdd(extent.depth - 1, rows.slicePitch,
-                                  multiplyAdd(extent.height - 1, rows.rowPitch, extent.width)));
+bool isKnown(const Memory& memory, const Rows& rows, Extent extent, bool isWritten) {
+  const size_t size = multiplyAdd(extent.depth - 1, rows.slicePitch,
+                                  multiplyAdd(extent.height - 1, rows.rowPitch, extent.width));
+  for (Listener* listener : memory.listeners)
+    listener->onRangeRequested(rows.start, size, isWritten);
+  return memory.holds(rows.start, size);
 }
 
 void requireWritable(const Memory& memory, const void* target) {
@@ -63,7 +65,8 @@ Fill planFill(const Memory& memory, const cudaPitchedPtr& to, Extent extent, uin
   Fill fill{{}, extent, value, elementSize};
   if (extent.isEmpty()) return fill;
   fill.to = rowsIn(to, {}, extent);
-  require(isKnown(memory, fill.to, extent));
+  require(isKnown(memory, fill.to, extent, true));
+  fill.memory = &memory;
   requireWritable(memory, to.ptr);
   return fill;
 }
@@ -100,8 +103,9 @@ Copy Copy::plan(const Platform& platform, const cudaMemcpy3DParms& request) {
                               : rowsIn(request.dstPtr, request.dstPos, copy.extent);
   copy.from = source != nullptr ? rowsIn(*source, request.srcPos, copy.extent)
                                 : rowsIn(request.srcPtr, request.srcPos, copy.extent);
-  copy.isTargetPageable = !isKnown(platform.memory, copy.to, copy.extent);
-  copy.isSourcePageable = !isKnown(platform.memory, copy.from, copy.extent);
+  copy.isTargetPageable = !isKnown(platform.memory, copy.to, copy.extent, true);
+  copy.isSourcePageable = !isKnown(platform.memory, copy.from, copy.extent, false);
+  copy.memory = &platform.memory;
 
   const bool isOnDevice = request.kind == cudaMemcpyDeviceToDevice;
   require(!copy.isSourcePageable || (!isOnDevice && request.kind != cudaMemcpyDeviceToHost));
@@ -111,9 +115,12 @@ Copy Copy::plan(const Platform& platform, const cudaMemcpy3DParms& request) {
 }
 
 void Copy::perform() const {
+  const Clock::time_point began = Clock::now();
   forEachRow(extent, [this](size_t row, size_t slice) {
     std::memmove(to.at(row, slice), from.at(row, slice), extent.width);
   });
+  if (memory != nullptr)
+    for (Listener* listener : memory->listeners) listener->onCopy(*this, began);
 }
 
 Fill Fill::plan(const Platform& platform, const cudaMemsetParams& request) {
@@ -131,6 +138,7 @@ Fill Fill::plan(const Platform& platform, const cudaPitchedPtr& to, int byte, cu
 }
 
 void Fill::perform() const {
+  const Clock::time_point began = Clock::now();
   forEachRow(extent, [this](size_t row, size_t slice) {
     std::byte* start = to.at(row, slice);
     switch (elementSize) {
@@ -141,6 +149,8 @@ void Fill::perform() const {
     default: std::fill_n(reinterpret_cast<uint32_t*>(start), extent.width / 4, value);
     }
   });
+  if (memory != nullptr)
+    for (Listener* listener : memory->listeners) listener->onFill(*this, began);
 }
 
 }  // namespace ocelot::runtime

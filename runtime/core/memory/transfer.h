@@ -9,6 +9,7 @@
 
 namespace ocelot::runtime {
 
+class Memory;
 class Platform;
 
 /// The width is in bytes.
@@ -18,6 +19,7 @@ struct Extent {
   size_t depth = 1;
 
   bool isEmpty() const { return width == 0 || height == 0 || depth == 0; }
+  size_t bytes() const { return width * height * depth; }
 };
 
 struct Rows {
@@ -43,6 +45,7 @@ struct Copy {
   /// Pageable memory is that which the devices do not know.
   bool isTargetPageable = false;
   bool isSourcePageable = false;
+  const Memory* memory = nullptr;  ///< Null if nobody need hear of it
 };
 
 cudaMemcpy3DParms rowsRequest(void* to, size_t toPitch, const void* from, size_t fromPitch,
@@ -63,6 +66,7 @@ struct Fill {
   Extent extent{};
   uint32_t value = 0;
   unsigned elementSize = 1;
+  const Memory* memory = nullptr;
 };
 
 }  // namespace ocelot::runtime

@@ -12,6 +12,7 @@ Copy staged(const Copy& copy, std::vector<std::byte>& buffer) {
   Copy in = copy;
   Copy out = copy;
   in.to = out.from = {buffer.data(), width, width * height};
+  in.memory = nullptr;
   in.perform();
   return out;
 }
@@ -72,6 +73,7 @@ void copyAndWait(const Stream& stream, const Copy& copy) {
   context.platform.captures.forbidUse(stream);
   if (copy.extent.isEmpty()) return;
   context.synchronize(context.streams.pendingBefore(stream));
+  const RunningStream running(stream.id);
   copy.perform();
 }
 
@@ -80,6 +82,7 @@ void copyAsync(const Stream& stream, const Copy& copy) {
   if (copy.extent.isEmpty() || context.platform.captures.absorb(stream, copy)) return;
   if (copy.isTargetPageable) return copyAndWait(stream, copy);
   if (!copy.isSourcePageable) return submit(stream, copy);
+  const RunningStream running(stream.id);
   if (context.streams.pendingBefore(stream).empty()) return copy.perform();
   const auto buffer = std::make_shared<std::vector<std::byte>>();
   context.submit(stream, [buffer, later = staged(copy, *buffer)] { later.perform(); });

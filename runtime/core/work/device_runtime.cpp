@@ -55,10 +55,16 @@ class DeviceRuntime::Operands {
 void DeviceRuntime::print(std::string_view text) { context_.output.print(text); }
 
 void* DeviceRuntime::allocate(size_t size, size_t alignment) {
-  return context_.heap.allocate(size, alignment);
+  void* block = context_.heap.allocate(size, alignment);
+  for (Listener* listener : context_.platform.memory.listeners)
+    if (block != nullptr) listener->onHeapAllocation(block, size);
+  return block;
 }
 
-bool DeviceRuntime::release(void* address) { return context_.heap.release(address); }
+bool DeviceRuntime::release(void* address) {
+  for (Listener* listener : context_.platform.memory.listeners) listener->onHeapRelease(address);
+  return context_.heap.release(address);
+}
 
 const emulator::Texture* DeviceRuntime::texture(uint64_t handle) const {
   return context_.platform.textures.forKernel(handle);

@@ -4,6 +4,8 @@
 
 #include <cstring>
 
+#include "runtime/core/observe/examiner.h"
+#include "runtime/core/observe/profiler.h"
 #include "runtime/core/platform.h"
 #include "runtime/core/work/device_runtime.h"
 
@@ -30,7 +32,7 @@ void checkShape(const Platform& platform, const LaunchShape& shape, const Functi
   if (!shape.isCooperative) return;
   const uint64_t perMultiprocessor =
       function.occupancy(loaded, shape.block.volume(), shape.dynamicShared);
-  require(shape.grid.volume() <= perMultiprocessor * platform.engine->limits().multiprocessors,
+  require(shape.grid.volume() <= perMultiprocessor * platform.backends.limits().multiprocessors,
           cudaErrorCooperativeLaunchTooLarge);
 }
 
@@ -49,20 +51,35 @@ std::span<const std::byte> packedArguments(void* const* extra) {
   return {static_cast<const std::byte*>(start), *size};
 }
 
+void dispatch(const KernelLaunch& launch, const emulator::Launch& grid) {
+  Platform& platform = launch.context->platform;
+  const Function::Loaded& loaded = *launch.loaded;
+  const bool isSelected = platform.selectsLaunchOf(loaded);
+  if (platform.examiner && isSelected) return platform.examiner->run(launch, grid);
+  if (platform.examiner) platform.examiner->skip(launch);
+  const Backend backend = loaded.ruledBackend.value_or(platform.backends.current());
+  if (platform.profiler->isActive())
+    return platform.profiler->run(launch, grid, backend, isSelected);
+  RunReport ignored;
+  (backend == loaded.backend ? *loaded.kernel : *loaded.variant(platform, {backend}).kernel)
+      .run(grid, ignored);
+}
+
 /// Returns what the grid has queued, in the order in which it is to run.
 std::vector<ChildWork> runGrid(const KernelLaunch& launch) try {
   Context& context = *launch.context;
   DeviceRuntime host(launch);
   GridWorkspace workspace;
-  launch.loaded->kernel->run({.host = &host,
-                              .grid = launch.shape.grid,
-                              .block = launch.shape.block,
-                              .dynamicSharedSize = uint32_t(launch.shape.dynamicShared),
-                              .parameters = launch.arguments->bytes(),
-                              .data = launch.segments.data,
-                              .managedData = launch.segments.managed,
-                              .gridId = ++context.launches,
-                              .gridWorkspace = launch.shape.isCooperative ? &workspace : nullptr});
+  dispatch(launch, {.host = &host,
+                    .grid = launch.shape.grid,
+                    .block = launch.shape.block,
+                    .dynamicSharedSize = uint32_t(launch.shape.dynamicShared),
+                    .parameters = launch.arguments->bytes(),
+                    .data = launch.segments.data,
+                    .managedData = launch.segments.managed,
+                    .gridId = ++context.launches,
+                    .gridWorkspace = launch.shape.isCooperative ? &workspace : nullptr,
+                    .scheduleSeed = context.platform.settings.scheduleSeed});
   return host.takeWork();
 } catch (const std::exception&) {
   launch.context->output.flush();
@@ -77,8 +94,14 @@ KernelLaunch KernelLaunch::plan(Context& context, std::shared_ptr<Function> func
   checkShape(context.platform, shape, *function, *loaded);
   const ptx::Segments segments = function->module().segmentsIn(context);
   auto arguments = std::make_shared<Arguments>(loaded->kernel->description());
-  return {&context, nullptr,  std::move(function), std::move(loaded),
-          shape,    segments, std::move(arguments)};
+  return {&context,
+          nullptr,
+          std::move(function),
+          std::move(loaded),
+          shape,
+          segments,
+          std::move(arguments),
+          context.platform.examiner ? captureCallStack() : nullptr};
 }
 
 KernelLaunch KernelLaunch::plan(Context& context, const void* handle, const LaunchShape& shape,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/core/code/function.h"
+#include "runtime/core/observe/call_stack.h"
 
 namespace ocelot::runtime {
 
@@ -49,6 +50,7 @@ struct KernelLaunch {
   LaunchShape shape;
   ptx::Segments segments;
   std::shared_ptr<Arguments> arguments;
+  std::shared_ptr<const CallStack> caller{};  ///< Only while examining
 };
 
 /// Runs the grid and then all that it has launched. A failure is reported and is a CudaError.

@@ -1,9 +1,13 @@
 #include "runtime/core/work/streams.h"
 
+#include <utility>
+
 #include "runtime/core/handles.h"
 
 namespace ocelot::runtime {
 namespace {
+
+thread_local uint64_t runningStream = 0;
 
 void addIfPending(std::vector<Marker>& markers, WorkQueue& queue) {
   if (Marker end = queue.end(); end.queue) markers.push_back(std::move(end));
@@ -16,6 +20,10 @@ void requireStreamAttribute(cudaStreamAttrID id) {
 }
 
 }  // namespace
+
+RunningStream::RunningStream(uint64_t stream) : outer_(std::exchange(runningStream, stream)) {}
+RunningStream::~RunningStream() { runningStream = outer_; }
+uint64_t RunningStream::id() { return runningStream; }
 
 Stream::Stream(Context& owner, unsigned creationFlags, bool legacy)
     : context(owner), flags(creationFlags), isLegacy(legacy), id(newSerial()) {}

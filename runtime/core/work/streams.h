@@ -37,6 +37,20 @@ class Stream {
   std::map<cudaStreamAttrID, cudaStreamAttrValue> attributes_;
 };
 
+/// Says whose work this thread is doing, for as long as it lives.
+class RunningStream {
+ public:
+  explicit RunningStream(uint64_t stream);
+  RunningStream(const RunningStream&) = delete;
+  RunningStream& operator=(const RunningStream&) = delete;
+  ~RunningStream();
+
+  static uint64_t id();
+
+ private:
+  uint64_t outer_;
+};
+
 /// The streams of a context, and the implicit order between the legacy stream and the others.
 class Streams {
  public:

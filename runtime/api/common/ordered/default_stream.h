@@ -16,9 +16,12 @@ namespace ocelot::api {
 
 static inline std::shared_ptr<Stream> streamFor(cudaStream_t handle) {
   if (handle == nullptr) handle = OCELOT_DEFAULT_STREAM;
-  if (handle == cudaStreamLegacy) return currentContext().streams.legacy();
-  if (handle == cudaStreamPerThread) return currentContext().streams.ofThisThread();
-  return usablePlatform().streams.find(handle);
+  std::shared_ptr<Stream> stream;
+  if (handle == cudaStreamLegacy) stream = currentContext().streams.legacy();
+  if (handle == cudaStreamPerThread) stream = currentContext().streams.ofThisThread();
+  if (!stream) stream = usablePlatform().streams.find(handle);
+  ApiCall::noteStream(stream->id);
+  return stream;
 }
 
 /// A call that works in the stream's context, which need not be the current one.

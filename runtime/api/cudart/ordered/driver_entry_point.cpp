@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "ocelot/support/error.h"
+#include "ocelot/support/installation.h"
 #include "runtime/api/common/ordered/default_stream.h"
 
 using namespace ocelot::api;
@@ -12,9 +13,7 @@ namespace {
 
 /// Our driver lies beside this library, whatever other the system may have.
 decltype(cuGetProcAddress)* findLookUp() {
-  Dl_info self{};
-  ::dladdr(reinterpret_cast<void*>(&findLookUp), &self);
-  const auto path = std::filesystem::path(self.dli_fname).replace_filename("libcuda.so.1");
+  const std::filesystem::path path = ocelot::libraryFolder() / "libcuda.so.1";
   void* driver = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (driver == nullptr)
     throw ocelot::UnsupportedError(path.string() + " cannot be loaded; build Ocelot again");

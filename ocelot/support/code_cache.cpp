@@ -1,29 +1,27 @@
-#include "translator/code_cache.h"
+#include "ocelot/support/code_cache.h"
 
 #include <fcntl.h>
-#include <llvm/Support/BLAKE3.h>
+#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <tuple>
 #include <vector>
 
-namespace ocelot::translator {
+namespace ocelot {
 namespace {
 
 namespace fs = std::filesystem;
 
 /// A process measures the folder when it first adds to it, and after adding each such part of it.
 constexpr uint64_t kParts = 16;
+constexpr size_t kDigestSize = 32;
 
 /// An entry is this, then the object. It covers the key, so a misplaced entry is damaged too.
 std::string checksumOf(std::string_view key, std::string_view object) {
-  llvm::BLAKE3 hash;
-  hash.update(key);
-  hash.update(object);
-  const auto digest = hash.final();
-  return {digest.begin(), digest.end()};
+  return digestOf(digestOf(object).append(key));
 }
 
 class File {
@@ -58,6 +56,11 @@ class File {
 
 }  // namespace
 
+std::string digestOf(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
 // The entries have a folder of their own, so that eviction never meets the user's files.
 CodeCache::CodeCache(const fs::path& folder, uint64_t capacity)
     : folder_(folder.empty() || capacity == 0 ? "" : folder / "ocelot-code"),
@@ -68,8 +71,8 @@ std::optional<std::string> CodeCache::find(const std::string& key) const {
   if (folder_.empty()) return std::nullopt;
   const File file(::open((folder_ / key).c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
   const std::string entry = file.privateContents(capacity_);
-  if (entry.size() <= LLVM_BLAKE3_OUT_LEN) return std::nullopt;
-  std::string object = entry.substr(LLVM_BLAKE3_OUT_LEN);
+  if (entry.size() <= kDigestSize) return std::nullopt;
+  std::string object = entry.substr(kDigestSize);
   if (!entry.starts_with(checksumOf(key, object))) return std::nullopt;
   file.markAsUsed();
   return object;
@@ -111,4 +114,4 @@ void CodeCache::evictLeastRecentlyUsed() const {
   }
 }
 
-}  // namespace ocelot::translator
+}  // namespace ocelot

@@ -5,9 +5,12 @@
 #include <optional>
 #include <string>
 
-namespace ocelot::translator {
+namespace ocelot {
 
-/// Object files on disk, which any number of threads and processes may share. Nothing here fails:
+/// 128 bits of hash, in hexadecimal.
+std::string digestOf(std::string_view bytes);
+
+/// Compiled code on disk, which any number of threads and processes may share. Nothing here fails:
 /// an entry that is damaged or not this user's is missing, and one that cannot be written is lost.
 class CodeCache {
  public:
@@ -26,4 +29,4 @@ class CodeCache {
   std::atomic<uint64_t> addedSinceEviction_;
 };
 
-}  // namespace ocelot::translator
+}  // namespace ocelot

@@ -1,0 +1,145 @@
+#include "cli/supervise.h"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <thread>
+
+#include "ocelot/binary/elf_file.h"
+#include "ocelot/binary/mapped_file.h"
+#include "ocelot/support/error.h"
+#include "ocelot/support/installation.h"
+#include "ocelot/support/text.h"
+
+namespace ocelot::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kCannotExecute = 126;
+constexpr int kNotFound = 127;
+constexpr std::chrono::milliseconds kPollingInterval{5};
+
+std::atomic<pid_t> supervised = 0;
+
+void prepend(const char* variable, const std::string& entry) {
+  const char* existing = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe)
+  setVariable(variable, existing != nullptr && *existing != '\0' ? entry + ":" + existing : entry);
+}
+
+void arrangeInterception() {
+  const fs::path shim = libraryFolder() / "libocelot-intercept.so";
+  if (!fs::exists(shim))
+    throw InputError(fmt::format("{} is missing; build Ocelot again", shim.string()));
+  if (shim.string().find(':') != std::string::npos)
+    throw InputError(fmt::format(
+        "the dynamic loader cannot use {}; move Ocelot to a path without a colon", shim.string()));
+  prepend("LD_LIBRARY_PATH", shim.parent_path());
+  // LD_PRELOAD also splits at spaces, but the loader finds a bare name on the path just set.
+  prepend("LD_PRELOAD", shim.string().find(' ') == std::string::npos ? shim : shim.filename());
+  // AddressSanitizer otherwise refuses to run behind a preloaded library.
+  prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+/// Without the dynamic loader nothing is preloaded, so the shim could not say this itself.
+void warnIfFullyStatic(const std::string& program) {
+  if (program.find('/') == std::string::npos) return;
+  const binary::MappedFile file(program.c_str());
+  const binary::ElfFile elf(file.bytes());
+  if (!elf.section(".nvFatBinSegment").empty() && elf.section(".dynamic").empty())
+    report(fmt::format(
+        "{} is linked with `-static`, so its CUDA calls cannot be redirected; link it without",
+        program));
+}
+
+/// Finds out before any file is overwritten for the run.
+void requireExecutable(const std::string& program) {
+  std::vector<std::string> candidates{program};
+  // NOLINTNEXTLINE(concurrency-mt-unsafe)
+  if (const char* path = std::getenv("PATH"); program.find('/') == std::string::npos) {
+    if (path == nullptr) return;
+    candidates = split(path, ":");
+    for (std::string& folder : candidates) folder += "/" + program;
+  }
+  int cause = ENOENT;
+  for (const std::string& candidate : candidates) {
+    if (::access(candidate.c_str(), X_OK) == 0) return;
+    if (errno == EACCES) cause = errno;
+  }
+  throw CannotRun(program, {cause, std::generic_category()});
+}
+
+std::string hintFor(const std::string& program, std::error_code cause) {
+  const bool isInThisFolder = cause == std::errc::no_such_file_or_directory &&
+                              program.find('/') == std::string::npos && fs::exists(program);
+  return isInThisFolder ? fmt::format("; did you mean `./{}`?", program) : "";
+}
+
+/// A terminal's signals reach the program by themselves.
+void forward(int signal, siginfo_t* details, void* /*context*/) {
+  if (supervised != 0 && details->si_code != SI_KERNEL) ::kill(supervised, signal);
+}
+
+void forwardSignals() {
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2}) {
+    struct sigaction action{};
+    ::sigaction(signal, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) continue;  // The program inherits that
+    action.sa_sigaction = forward;
+    action.sa_flags = SA_SIGINFO | SA_RESTART;
+    ::sigaction(signal, &action, nullptr);
+  }
+}
+
+}  // namespace
+
+CannotRun::CannotRun(const std::string& program, std::error_code cause)
+    : std::runtime_error(
+          fmt::format("cannot run `{}`: {}{}", program, cause.message(), hintFor(program, cause))),
+      status(cause == std::errc::no_such_file_or_directory ? kNotFound : kCannotExecute) {}
+
+Syntax syntaxForRunning(std::string command, std::string summary, std::vector<Option> own) {
+  own.insert(own.end(), kRunOptions.begin(), kRunOptions.end());
+  return {std::move(command), "[--] PROGRAM [ARGS...]", std::move(summary), std::move(own), true};
+}
+
+void prepareToRun(const Syntax& syntax, const CommandLine& line) {
+  if (line.operands.empty())
+    throw UsageError(fmt::format("no program given; use `ocelot {} ./app`", syntax.command));
+  requireExecutable(line.operands[0]);
+  arrangeInterception();
+  warnIfFullyStatic(line.operands[0]);
+}
+
+ChildProcess::Ending supervise(const std::vector<std::string>& words,
+                               const std::function<void()>& meanwhile) {
+  forwardSignals();
+  std::optional<ChildProcess> child;
+  try {
+    supervised = child.emplace(words).id();
+  } catch (const std::system_error& error) {
+    throw CannotRun(words[0], error.code());
+  }
+  std::optional<ChildProcess::Ending> ending;
+  while (!(ending = meanwhile ? child->poll() : child->wait())) {
+    meanwhile();
+    std::this_thread::sleep_for(kPollingInterval);
+  }
+  supervised = 0;
+  return *ending;
+}
+
+int endLike(const ChildProcess::Ending& ending) {
+  if (ending.signal == 0) return ending.status;
+  const rlimit noCore{};  // The program has left its own
+  ::setrlimit(RLIMIT_CORE, &noCore);
+  std::fflush(nullptr);
+  std::signal(ending.signal, SIG_DFL);
+  std::raise(ending.signal);
+  return ending.status;
+}
+
+}  // namespace ocelot::cli

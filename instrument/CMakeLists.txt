@@ -1,0 +1,12 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(ocelot_instrument STATIC ${sources})
+ocelot_layer_headers(ocelot_instrument)
+target_link_libraries(ocelot_instrument PUBLIC ocelot_emulator PRIVATE CUDA::headers ${CMAKE_DL_LIBS})
+
+# The build folder has the layout of an installation.
+file(MAKE_DIRECTORY "${OCELOT_INCLUDE_DIR}")
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/include/ocelot" "${OCELOT_INCLUDE_DIR}/ocelot" SYMBOLIC)
+
+file(GLOB tool_sources CONFIGURE_DEPENDS tools/*.cu)
+ocelot_tools(built_in_tools "${PROJECT_BINARY_DIR}/share/ocelot/tools" ${tool_sources})
+add_dependencies(ocelot_instrument built_in_tools)

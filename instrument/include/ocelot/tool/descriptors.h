@@ -1,0 +1,183 @@
+#pragma once
+
+// How a compiled tool describes itself to Ocelot. Compiled tools outlive releases, so numbers and
+// layouts here never change.
+
+#ifdef __CUDACC__
+#define OCELOT_CONSTEXPR __host__ __device__ constexpr
+#else
+#define OCELOT_CONSTEXPR constexpr
+#endif
+
+// NOLINTBEGIN(modernize-avoid-c-arrays, performance-enum-size): NVRTC has no standard library
+namespace ocelot::tool {
+
+using u32 = unsigned;
+using u64 = unsigned long long;
+
+inline constexpr u32 kVersion = 1;
+
+/// An instruction has one of the classes up to `Other`, and may also be `Predicated`.
+enum class Class : u32 {
+  Any = 0,
+  Load = 1U << 0,
+  Store = 1U << 1,
+  Atomic = 1U << 2,
+  Copy = 1U << 3,     ///< `cp.async`, which a filter for accesses sees as a load and a store
+  Texture = 1U << 4,  ///< Surfaces too
+  Branch = 1U << 5,
+  Call = 1U << 6,
+  Return = 1U << 7,      ///< `ret`, `exit` and `trap`
+  Barrier = 1U << 8,     ///< `bar` of every kind, and fences
+  Collective = 1U << 9,  ///< Shuffles, votes and the like
+  Arithmetic = 1U << 10,
+  Logic = 1U << 11,
+  Comparison = 1U << 12,  ///< Selections too
+  Conversion = 1U << 13,
+  Move = 1U << 14,
+  Matrix = 1U << 15,
+  Other = 1U << 16,
+  Predicated = 1U << 17,
+  Access = Load | Store | Atomic,
+};
+
+enum class Space : u32 {
+  Any = 0,
+  Global = 1U << 0,
+  Shared = 1U << 1,
+  Local = 1U << 2,
+  Constant = 1U << 3,
+  Parameter = 1U << 4,
+  Texture = 1U << 5,
+};
+
+enum class Type : u32 { Any = 0, Integer = 1U << 0, Float = 1U << 1, Predicate = 1U << 2 };
+
+OCELOT_CONSTEXPR Class operator|(Class a, Class b) { return Class(u32(a) | u32(b)); }
+OCELOT_CONSTEXPR Space operator|(Space a, Space b) { return Space(u32(a) | u32(b)); }
+OCELOT_CONSTEXPR Type operator|(Type a, Type b) { return Type(u32(a) | u32(b)); }
+
+template <class Flags>
+OCELOT_CONSTEXPR bool overlap(Flags a, Flags b) {
+  return (u32(a) & u32(b)) != 0;
+}
+
+template <u32 Room, u32 Size>
+OCELOT_CONSTEXPR void copyText(char (&to)[Room], const char (&from)[Size]) {
+  static_assert(Size <= Room, "this text is too long");
+  for (u32 index = 0; index < Size; ++index) to[index] = from[index];
+}
+
+enum class Point : u32 { KernelEntry, KernelExit, BasicBlockEntry, BasicBlockExit, Before, After };
+
+/// Where a probe runs. An instruction must pass each filter, and may have any of a filter's flags.
+struct Where {
+  Point point = Point::KernelEntry;
+  Class classes = Class::Any;
+  Space spaces = Space::Any;
+  Type types = Type::Any;
+  u32 includesDisabled = 0;
+  u32 order = 0;
+  char opcode[40] = {};
+
+  OCELOT_CONSTEXPR Where in(Space wanted) const { return with(&Where::spaces, wanted); }
+  OCELOT_CONSTEXPR Where of(Type wanted) const { return with(&Where::types, wanted); }
+  /// Only instructions that begin with these words, such as "fma" or "ld.volatile".
+  template <u32 Size>
+  OCELOT_CONSTEXPR Where named(const char (&words)[Size]) const {
+    Where narrowed = *this;
+    copyText(narrowed.opcode, words);
+    return narrowed;
+  }
+  /// Also runs in lanes whose guard is false. At a branch a probe always does.
+  OCELOT_CONSTEXPR Where evenIfDisabled() const { return with(&Where::includesDisabled, 1U); }
+  OCELOT_CONSTEXPR Where numbered(u32 number) const { return with(&Where::order, number); }
+
+ private:
+  template <class Field>
+  OCELOT_CONSTEXPR Where with(Field Where::* field, Field value) const {
+    Where changed = *this;
+    changed.*field = value;
+    return changed;
+  }
+};
+
+OCELOT_CONSTEXPR Where kernelEntry() { return {Point::KernelEntry}; }
+OCELOT_CONSTEXPR Where kernelExit() { return {Point::KernelExit}; }
+/// These two run in basic blocks with at least one instruction that passes the filters.
+OCELOT_CONSTEXPR Where basicBlockEntry(Class classes = Class::Any) {
+  return {Point::BasicBlockEntry, classes};
+}
+OCELOT_CONSTEXPR Where basicBlockExit(Class classes = Class::Any) {
+  return {Point::BasicBlockExit, classes};
+}
+OCELOT_CONSTEXPR Where before(Class classes = Class::Any) { return {Point::Before, classes}; }
+/// Never runs after a branch or a return.
+OCELOT_CONSTEXPR Where after(Class classes = Class::Any) { return {Point::After, classes}; }
+
+enum class ResultKind : u32 {
+  Counter,
+  SiteTable,
+  Ratio,
+  Range,
+  Histogram,
+  BlockTable,
+  BlockSpan,
+  Stream
+};
+
+struct ResultDescriptor {
+  template <u32 Size = 1>
+  OCELOT_CONSTEXPR ResultDescriptor(u32 number, ResultKind resultKind, u32 a = 0, u32 b = 0,
+                                    const char (&names)[Size] = "")
+      : id(number), kind(resultKind), first(a), second(b) {
+    copyText(fields, names);
+  }
+
+  u32 id;
+  ResultKind kind;
+  u32 first;   ///< A ratio's numerator, or the number of bins or of fields
+  u32 second;  ///< A ratio's denominator
+  char fields[240] = {};
+};
+
+/// A stream's memory. Each record is two words and then its fields. The first word has the site
+/// and, from bit 32 up, two bits of `FieldKind` for each field; the second is 1024 x block +
+/// thread.
+struct StreamHeader {
+  u64 written;  ///< Those that did not fit included
+  u64 capacity;
+};
+enum class FieldKind : u32 { Unsigned, Signed, Float };
+
+/// What `tool.fact` can ask.
+enum class Fact : u32 {
+  Id,
+  InstructionCount,
+  BasicBlock,
+  BasicBlockCount,
+  InstructionsInBasicBlock,
+  SourceLine,
+  PtxLine,
+  Classes,
+  Types,
+  FloatOperations,
+  IsEnabled,
+  BranchTarget,
+  Space,
+  Bytes,
+  Address,
+  Pointer,
+  OperandCount,
+  Operand,
+  OperandFormat,
+  ResultCount,
+  Result,
+  ResultFormat,
+};
+
+/// A format is this, times 256, plus the number of bits.
+enum class Encoding : u32 { Unsigned, Signed, Float, BrainFloat, Other };
+
+}  // namespace ocelot::tool
+// NOLINTEND(modernize-avoid-c-arrays, performance-enum-size)

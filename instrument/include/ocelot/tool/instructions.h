@@ -1,0 +1,82 @@
+#pragma once
+
+// The instructions that Ocelot adds to PTX for tools. The other headers wrap them.
+
+#include "descriptors.h"
+
+#define OCELOT_INLINE static __device__ __forceinline__
+
+/// Attributes do not survive into PTX, but variables do.
+#define OCELOT_DESCRIBE(Type, name, ...)           \
+  extern "C" {                                     \
+  extern __device__ const Type name = __VA_ARGS__; \
+  }
+
+namespace ocelot::tool::detail {
+
+template <Fact Which>
+OCELOT_INLINE u64 fact(u32 index = 0) {
+  u64 value = 0;
+  asm("tool.fact.u64 %0, %1, %2;" : "=l"(value) : "n"(u32(Which)), "r"(index));
+  return value;
+}
+
+/// Overwrites one of the instruction's results.
+OCELOT_INLINE void replace(u32 index, u64 value) {
+  asm volatile("tool.replace.u64 %0, %1;" ::"r"(index), "l"(value));
+}
+
+/// The memory of a declared result, for this site.
+template <u32 Id>
+OCELOT_INLINE u64* place() {
+  u64* address = nullptr;
+  asm("tool.place.u64 %0, %1;" : "=l"(address) : "n"(Id));
+  return address;
+}
+
+// With `.uni`, only the warp's lowest active lane counts.
+template <u32 Id>
+OCELOT_INLINE void count(u64 amount) {
+  asm volatile("tool.count.u64 %0, %1;" ::"n"(Id), "l"(amount));
+}
+template <u32 Id>
+OCELOT_INLINE void countOnce(u64 amount) {
+  asm volatile("tool.count.uni.u64 %0, %1;" ::"n"(Id), "l"(amount));
+}
+OCELOT_INLINE void add(const u64* cell, u64 amount) {
+  asm volatile("tool.update.add.u64 %0, %1;" ::"l"(cell), "l"(amount) : "memory");
+}
+OCELOT_INLINE void addOnce(const u64* cell, u64 amount) {
+  asm volatile("tool.update.add.uni.u64 %0, %1;" ::"l"(cell), "l"(amount) : "memory");
+}
+OCELOT_INLINE void raise(const u64* cell, u64 value) {
+  asm volatile("tool.update.max.u64 %0, %1;" ::"l"(cell), "l"(value) : "memory");
+}
+
+/// A register of each thread that lasts from site to site.
+template <u32 Id>
+OCELOT_INLINE u64 recall() {
+  u64 value = 0;
+  asm volatile("tool.recall.u64 %0, %1;" : "=l"(value) : "n"(Id));
+  return value;
+}
+template <u32 Id>
+OCELOT_INLINE void keep(u64 value) {
+  asm volatile("tool.keep.u64 %0, %1;" ::"n"(Id), "l"(value));
+}
+
+/// The fields of a `warp::Footprint`, 16 bits each, lowest first.
+OCELOT_INLINE u64 footprint(u64 address, u32 bytes) {
+  u64 fields = 0;
+  asm volatile("tool.footprint.u64 %0, %1, %2;" : "=l"(fields) : "l"(address), "r"(bytes));
+  return fields;
+}
+OCELOT_INLINE u32 conflicts(u32 address, u32 bytes, u32 isLoad) {
+  u32 count = 0;
+  asm volatile("tool.conflicts.u32 %0, %1, %2, %3;"
+               : "=r"(count)
+               : "r"(address), "r"(bytes), "r"(isLoad));
+  return count;
+}
+
+}  // namespace ocelot::tool::detail

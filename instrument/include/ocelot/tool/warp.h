@@ -1,0 +1,50 @@
+#pragma once
+
+// Questions about the lanes that run a probe together. All of them get the same answer.
+
+#include "position.h"
+
+namespace ocelot::tool::warp {
+
+OCELOT_INLINE u32 activeMask() { return __activemask(); }
+OCELOT_INLINE u32 activeCount() { return __popc(activeMask()); }
+OCELOT_INLINE u32 leader() { return __ffs(int(activeMask())) - 1; }
+/// True in the lowest active lane alone.
+OCELOT_INLINE bool isLeader() { return laneInWarp() == leader(); }
+OCELOT_INLINE u32 ballot(bool holds) { return __ballot_sync(activeMask(), int(holds)); }
+OCELOT_INLINE bool disagrees(bool holds) { return __uni_sync(activeMask(), int(holds)) == 0; }
+
+/// How many different values the active lanes have, or those of them that are among `lanes`.
+OCELOT_INLINE u32 distinct(u64 value, u32 lanes = ~0U) {
+  const u32 equals = __match_any_sync(activeMask(), value) & lanes;
+  return __popc(ballot(laneInWarp() + 1 == u32(__ffs(int(equals)))));
+}
+
+OCELOT_INLINE u64 sum(u64 value) {
+  const u32 active = activeMask();
+  u64 total = 0;
+  for (u32 left = active; left != 0; left &= left - 1)
+    total += __shfl_sync(active, value, __ffs(int(left)) - 1);
+  return total;
+}
+
+/// What an access to global memory touches.
+struct Footprint {
+  u32 sectors;    ///< Aligned units of 32 bytes
+  u32 bytes;      ///< Each counted once
+  u32 segments;   ///< Aligned units of 64 bytes, counted for each half-warp
+  u32 halfWarps;  ///< That have an active lane
+};
+
+/// `bytes` is a power of two up to 32, the same in each lane.
+OCELOT_INLINE Footprint footprint(u64 address, u32 bytes) {
+  const u64 fields = detail::footprint(address, bytes);
+  return {u32(fields) & 0xFFFF, u32(fields) >> 16, u32(fields >> 32) & 0xFFFF, u32(fields >> 48)};
+}
+
+/// The wavefronts of an access to shared memory beyond the fewest possible.
+OCELOT_INLINE u32 bankConflicts(u64 address, u32 bytes, bool isLoad) {
+  return detail::conflicts(u32(address), bytes, u32(isLoad));
+}
+
+}  // namespace ocelot::tool::warp

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace ocelot {
+
+/// Keys keep the order in which they were added, so that a record starts with its type.
+using Json = nlohmann::ordered_json;
+
+/// One line, without its end. Bytes that are not UTF-8 are replaced.
+std::string toText(const Json& value);
+
+}  // namespace ocelot

@@ -1,0 +1,86 @@
+#include "ocelot/records/record_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+#include "ocelot/support/error.h"
+#include "ocelot/support/files.h"
+#include "ocelot/support/installation.h"
+
+namespace ocelot {
+
+std::string toText(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+namespace records {
+
+Json headerOf(const Format& format) {
+  return {{"type", "header"},
+          {"format", format.name},
+          {"version", format.version},
+          {"ocelot", releaseName()}};
+}
+
+void requireFormat(const std::string& path, std::string_view name, int64_t version,
+                   const Format& wanted) {
+  for (const Format& other : {kProfileFormat, kCheckFormat, kModelFormat})
+    if (name == other.name && name != wanted.name)
+      throw InputError(
+          fmt::format("{} is {} ({}), not {}", path, other.description, name, wanted.description));
+  if (name != wanted.name || version < 1)
+    throw InputError(fmt::format("{} is not {}: it does not start with the header of `{}`", path,
+                                 wanted.description, wanted.name));
+  if (version > wanted.version)
+    throw InputError(fmt::format(
+        "{} has version {} of `{}`, and this Ocelot reads up to version {}; use a newer Ocelot",
+        path, version, name, wanted.version));
+}
+
+RecordFile::RecordFile(std::string path)
+    : path_(std::move(path)),
+      descriptor_(::open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0) failOnFile("write", path_);
+}
+
+RecordFile::~RecordFile() { ::close(descriptor_); }
+
+// Where the file system has no locks, the size alone decides.
+bool RecordFile::claim() const {
+  return (::flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
+         ::lseek(descriptor_, 0, SEEK_END) <= 0;
+}
+
+void RecordFile::write(const Json& record) {
+  writeSoon(record);
+  flush();
+}
+
+void RecordFile::writeSoon(const Json& record) {
+  constexpr size_t kMostHeld = 32 << 10;
+  const std::string line = toText(record);
+  const std::scoped_lock lock(mutex_);
+  held_.append(line).push_back('\n');
+  if (held_.size() > kMostHeld) flushHeld();
+}
+
+void RecordFile::flush() {
+  const std::scoped_lock lock(mutex_);
+  flushHeld();
+}
+
+void RecordFile::flushHeld() {
+  if (!hasFailed_ && !writeAll(descriptor_, held_)) {
+    hasFailed_ = true;
+    report(fmt::format("cannot write {}: {}; its records end here", path_,
+                       std::generic_category().message(errno)));
+  }
+  held_.clear();
+}
+
+}  // namespace records
+}  // namespace ocelot

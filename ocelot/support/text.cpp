@@ -1,0 +1,67 @@
+#include "ocelot/support/text.h"
+
+#include <fmt/core.h>
+#include <iconv.h>
+
+#include <algorithm>
+
+namespace ocelot {
+namespace {
+
+/// It ends where the input is damaged.
+std::string fromUtf16(std::string bytes) {
+  std::string text(2 * bytes.size(), '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  size_t inLeft = bytes.size();
+  size_t outLeft = text.size();
+  iconv_t converter = ::iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<intptr_t>(converter) == -1) return bytes;
+  ::iconv(converter, &in, &inLeft, &out, &outLeft);
+  ::iconv_close(converter);
+  return text.substr(0, text.size() - outLeft);
+}
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+}
+
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string> pieces;
+  while (!text.empty()) {
+    const size_t end = std::min(text.find_first_of(separators), text.size());
+    if (end != 0) pieces.emplace_back(text.substr(0, end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return pieces;
+}
+
+std::string plainText(std::string_view bytes) {
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
+    return plainText(fromUtf16(std::string(bytes)));
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  std::string text;
+  text.reserve(bytes.size());
+  for (size_t at = 0; at < bytes.size(); ++at)
+    if (!bytes.substr(at).starts_with("\r\n")) text += bytes[at] == '\r' ? '\n' : bytes[at];
+  return text;
+}
+
+std::vector<std::string> linesOf(std::string_view bytes) {
+  const std::string text = plainText(bytes);
+  std::vector<std::string> lines;
+  for (size_t start = 0; start < text.size(); start += lines.back().size() + 1)
+    lines.push_back(text.substr(start, text.find('\n', start) - start));
+  return lines;
+}
+
+std::string counted(uint64_t count, std::string_view noun) {
+  const std::string_view ending = noun.ends_with("ch") || noun.ends_with('s') ? "es" : "s";
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : ending);
+}
+
+}  // namespace ocelot
