@@ -10,7 +10,7 @@ add_executable(open_libraries open_libraries.cpp)
 target_link_libraries(open_libraries PRIVATE ${CMAKE_DL_LIBS})
 add_library(list_jumps MODULE list_jumps.cpp)
 target_link_libraries(list_jumps PRIVATE ocelot_base)
-target_include_directories(list_jumps PRIVATE "${PROJECT_BINARY_DIR}/include/runtime")
+target_include_directories(list_jumps PRIVATE "${PROJECT_BINARY_DIR}/layers/runtime")
 
 add_executable(host_only host_only.cpp)
 target_link_libraries(host_only PRIVATE CUDA::headers "${CUDA_LIBRARY_DIR}/libcudart_static.a" Threads::Threads rt
