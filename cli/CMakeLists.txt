@@ -4,3 +4,5 @@ ocelot_layer_headers(ocelot)
 set_target_properties(ocelot PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${OCELOT_COMMAND_DIR}")
 target_link_libraries(ocelot PRIVATE ocelot_instrument ocelot_translator_loader Boost::program_options)
 add_dependencies(ocelot ocelot-intercept)
+
+add_subdirectory(report)

@@ -11,5 +11,6 @@ using Arguments = std::span<const std::string>;
 int run(Arguments arguments);
 int profile(Arguments arguments);
 int inspect(Arguments arguments);
+int reportOn(Arguments arguments);
 
 }  // namespace ocelot::cli

@@ -18,6 +18,7 @@ Usage:
   ocelot run [OPTIONS] [--] PROGRAM [ARGS...]       run a CUDA program
   ocelot profile [OPTIONS] [--] PROGRAM [ARGS...]   measure its kernels
   ocelot inspect [OPTIONS] FILE                     show the kernels in a binary or a PTX file
+  ocelot report [OPTIONS] PROFILE...                sum up, draw, export or compare profiles
   ocelot --version
 
 `ocelot COMMAND --help` lists a command's options.
@@ -29,6 +30,7 @@ int dispatch(Arguments arguments) {
   if (command == "run") return run(arguments.subspan(1));
   if (command == "profile") return profile(arguments.subspan(1));
   if (command == "inspect") return inspect(arguments.subspan(1));
+  if (command == "report") return reportOn(arguments.subspan(1));
   if (command == "--help" || command == "-h" || command == "help") {
     fmt::print("{}", kHelp);
   } else if (command == "--version") {

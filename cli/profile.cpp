@@ -5,12 +5,16 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "cli/report/aggregator.h"
+#include "cli/report/run_files.h"
+#include "cli/report/summary.h"
 #include "cli/supervise.h"
 #include "instrument/tool_loader.h"
 #include "ocelot/records/record_file.h"
 #include "ocelot/support/error.h"
 #include "ocelot/support/files.h"
 #include "ocelot/support/installation.h"
+#include "ocelot/support/text.h"
 
 namespace ocelot::cli {
 namespace {
@@ -51,43 +55,71 @@ Json firstRecordOf(const fs::path& path) {
   return record.is_object() ? record : Json::object();
 }
 
-fs::path startOutput(const CommandLine& line) {
-  fs::path path =
-      line.options.contains("output") ? line.options.at("output") : "ocelot-profile.jsonl";
-  if (const auto& rank = line.settings.rank)
-    path.replace_filename(
-        fmt::format("{}.rank{}{}", path.stem().string(), *rank, path.extension().string()));
+/// Throws UsageError if the file holds something that a profile should not replace.
+void requireReplaceable(const fs::path& path) {
   if (fs::exists(path) && !fs::is_regular_file(path))
     throw UsageError(fmt::format("--output must name a file, and {} is none", path.string()));
   if (fs::exists(path) && !fs::is_empty(path) && path.extension() != ".jsonl" &&
       firstRecordOf(path)["format"] != records::kProfileFormat.name)
     throw UsageError(fmt::format(
         "{} exists and is no profile; remove it, or choose another --output", path.string()));
+}
+
+fs::path ofRank(fs::path path, std::string_view rank) {
+  return path.replace_filename(
+      fmt::format("{}.rank{}{}", path.stem().string(), rank, path.extension().string()));
+}
+
+fs::path startOutput(const fs::path& named, std::optional<unsigned> rank) {
+  // The name is to stand for the ranks' files, so an earlier profile must not keep it.
+  if (rank == 0) {
+    requireReplaceable(named);
+    fs::remove(named);
+  }
+  const fs::path path = rank ? ofRank(named, std::to_string(*rank)) : named;
+  requireReplaceable(path);
   writeFile(path, "");
   return path;
 }
 
-/// The output, and the files that the run's other processes wrote beside it.
-std::vector<std::string> profilesOf(const fs::path& output, const std::string& run) {
-  std::vector<std::string> paths;
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(fs::absolute(output).parent_path(), ignored))
-    if (const std::string name = entry.path().filename();
-        name != output.filename() && entry.is_regular_file() &&
-        name.starts_with(output.stem().string() + ".") && firstRecordOf(entry)["run"] == run)
-      paths.push_back(fs::path(output).replace_filename(name));
-  std::ranges::sort(paths);
-  if (fs::is_empty(output, ignored) && paths.empty()) {
-    Json header = headerOf(records::kProfileFormat);
-    header["run"] = run;
-    writeFile(output, toText(header) + "\n");
+/// Each rank has its own `ocelot profile`, and they must agree without talking.
+std::string runName(const Settings& settings) {
+  if (!settings.rank) {
+    std::random_device dice;
+    return fmt::format("{:08x}{:08x}", dice(), dice());
   }
-  if (fs::is_empty(output, ignored)) {
-    fs::remove(output, ignored);
-  } else {
-    paths.insert(paths.begin(), output);
-  }
-  return paths;
+  std::string job;
+  for (const char* variable :
+       {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports", "SLURM_JOB_ID", "SLURM_STEP_ID"})
+    if (const char* value =
+            std::getenv(variable))  // NOLINT(concurrency-mt-unsafe): there is one thread
+      job += fmt::format("{}={} ", variable, value);
+  return fmt::format("{:016x}",
+                     std::hash<std::string>()(job.empty() ? std::to_string(::getppid()) : job));
+}
+
+/// For a program that never used CUDA, and so wrote nothing.
+std::string emptyProfile(const CommandLine& line, const std::string& run) {
+  Json header = headerOf(records::kProfileFormat);
+  header["run"] = run;
+  header["command"] = line.operands;
+  if (line.settings.rank) header["rank"] = *line.settings.rank;
+  header["epoch_ns"] =
+      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  return toText(header) + "\n" +
+         toText({{"type", "end"}, {"time_ns", 0}, {"launches", 0}, {"selected_launches", 0}}) +
+         "\n";
+}
+
+void sumUp(const fs::path& output) {
+  const std::vector<std::string> files = filesOfRuns({output});
+  const RunTotals totals = readRun(files);
+  report(trimmed(summarize(totals)));
+  for (const std::string& warning : totals.warnings) report(warning);
+  report(fmt::format(
+      "wrote {}{}; `ocelot report --html FILE {}` shows more", output.string(),
+      files.size() > 1 ? fmt::format(" and {} beside it", counted(files.size() - 1, "file")) : "",
+      output.string()));
 }
 
 }  // namespace
@@ -97,9 +129,11 @@ int profile(Arguments arguments) {
   if (!line) return EXIT_SUCCESS;
   const std::vector<std::string> tools = checkedTools(line->settings);
   prepareToRun(syntax(), *line);
-  const fs::path output = startOutput(*line);
-  std::random_device dice;
-  const std::string run = fmt::format("{:08x}{:08x}", dice(), dice());
+  const std::optional<unsigned> rank = line->settings.rank;
+  const fs::path named =
+      line->options.contains("output") ? line->options.at("output") : "ocelot-profile.jsonl";
+  const fs::path output = startOutput(named, rank);
+  const std::string run = runName(line->settings);
   setVariable(kProfileOptions[0].variable, fmt::format("{}", fmt::join(tools, "\n")));
   setVariable(kProfileOutput.variable, fs::absolute(output));
   setVariable(kProfileRun.variable, run);
@@ -107,9 +141,16 @@ int profile(Arguments arguments) {
     setVariable("NVTX_INJECTION64_PATH", libraryFolder() / "libocelot-nvtx.so");
 
   const ChildProcess::Ending ending = supervise(line->operands);
-  const std::vector<std::string> profiles = profilesOf(output, run);
-  // SUMMARY
-  report(fmt::format("wrote {}", fmt::join(profiles, ", ")));
+  try {
+    if (std::error_code ignored; fs::is_empty(output, ignored))
+      writeFile(output, emptyProfile(*line, run));
+    if (!rank) sumUp(output);
+    if (rank == 0)
+      report(fmt::format("each rank writes {}; `ocelot report {}` merges them",
+                         ofRank(named, "N").string(), named.string()));
+  } catch (const InputError& error) {
+    report(error.what());  // The status is still the program's
+  }
   return endLike(ending);
 }
 

@@ -72,7 +72,8 @@ provide_cuda() {
 build() {
   install_packages g++ binutils cmake ninja-build ccache pkg-config llvm-22-dev libtbb-dev libfmt-dev \
     libboost-program-options-dev libzstd-dev liblz4-dev libzydis-dev libgtest-dev libgmock-dev \
-    ocl-icd-opencl-dev libxxhash-dev nlohmann-json3-dev libsimdjson-dev libeigen3-dev libdw-dev libjs-chart.js
+    ocl-icd-opencl-dev libxxhash-dev nlohmann-json3-dev libsimdjson-dev libeigen3-dev libdw-dev libjs-chart.js \
+    libcpp-httplib-dev
   local nvcc_choice=()
   provide_cuda
   say "Building"

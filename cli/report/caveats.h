@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/report/totals.h"
+
+namespace ocelot::cli {
+
+/// Sentences on what a run's figures do and do not mean, apart from `RunTotals::warnings`.
+std::vector<std::string> caveatsOf(const RunTotals& run);
+
+/// A process's filters as they were typed, such as `--kernel gemm --lines 10-20`.
+std::string filtersOf(const Header& header);
+
+}  // namespace ocelot::cli
