@@ -6,3 +6,10 @@ set_tests_properties(examples/estimate_pi PROPERTIES PASS_REGULAR_EXPRESSION "pi
 
 file(GLOB tool_sources CONFIGURE_DEPENDS tools/*.cu)
 ocelot_tools(example_tools "${CMAKE_CURRENT_BINARY_DIR}/tools" ${tool_sources})
+
+pkg_check_modules(mpi QUIET ompi-c)
+if(mpi_FOUND)
+  ocelot_cuda_program("${CMAKE_CURRENT_BINARY_DIR}/halo_exchange" SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/halo_exchange.cu"
+                      FLAGS -lineinfo -DOMPI_SKIP_MPICXX ${mpi_CFLAGS} LINK ${mpi_LDFLAGS})
+  add_custom_target(mpi_example ALL DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/halo_exchange")
+endif()

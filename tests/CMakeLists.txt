@@ -36,3 +36,6 @@ target_compile_definitions(command_tests PRIVATE "OCELOT_COMMAND=\"$<TARGET_FILE
 target_link_libraries(command_tests PRIVATE CUDA::headers)
 add_subdirectory(command/binaries)
 add_dependencies(command_tests test_fixtures test_binaries)
+
+ocelot_cuda_program("${fixtures}/workload" SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/reports/fixtures/workload.cu" FLAGS -lineinfo)
+add_custom_target(report_fixtures ALL DEPENDS "${fixtures}/workload")
