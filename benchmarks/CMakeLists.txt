@@ -15,7 +15,7 @@ ocelot_cuda_program("${measure}" SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu
                     LINK "$<TARGET_FILE:benchmark_host>" -lfmt -lOpenCL -Xcompiler ${OpenMP_CXX_FLAGS})
 ocelot_cuda_program("${CMAKE_CURRENT_BINARY_DIR}/small" SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/small.cu")
 add_executable(report report.cpp process.cpp)
-target_link_libraries(report PRIVATE benchmark_jobs fmt::fmt)
+target_link_libraries(report PRIVATE benchmark_jobs ocelot_base)
 ocelot_cuda_object("${CMAKE_CURRENT_BINARY_DIR}/large.o" "${CMAKE_CURRENT_SOURCE_DIR}/large.cu" FLAGS -arch=compute_75)
 add_custom_target(benchmarks ALL DEPENDS "${measure}" "${CMAKE_CURRENT_BINARY_DIR}/small"
                   "${CMAKE_CURRENT_BINARY_DIR}/large.o" report)

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <fstream>
@@ -68,6 +69,12 @@ class Report {
       : build_(std::move(build)) {
     for (int round = 0; round < kRounds; ++round) {
       measure(compiled_, underOcelot("--backend jit", "measure cuda 10"));
+      for (const char* options :
+           {"--tool instructions", "--tool divergence", "--tool memory", "--kernel none"})
+        measure(profiled_[options],
+                underOcelot(fmt::format("--backend jit --output '{}/benchmarks/profile.jsonl' {}",
+                                        build_, options),
+                            "measure cuda 10", "profile"));
       measure(openMp_, program("measure openmp 10"));
       measureOpenCl(intel_, intel);
       if (round == 0) measureOpenCl(pocl_, pocl);
@@ -94,6 +101,18 @@ class Report {
     }
     fmt::print("| **Geometric mean** | | | | | | **{}** | **{}** |\n\n",
                cell(meanRatio(openCl), "x"), cell(meanRatio(openMp_), "x"));
+  }
+
+  void printTools() const {
+    fmt::print("\n| `ocelot profile` with | Time | At worst |\n|---|--:|--:|\n");
+    for (const auto& [options, times] : profiled_) {
+      const auto ratio = [&](const Job& job) {
+        return times.at(job.name) / compiled_.at(job.name);
+      };
+      const Job& worst = *std::ranges::max_element(jobs(), {}, ratio);
+      fmt::print("| `{}` | {} | {}, {} |\n", options, cell(meanRatio(times), "x"),
+                 cell(ratio(worst), "x"), worst.name);
+    }
   }
 
   void printOverheads() const {
@@ -127,8 +146,10 @@ class Report {
     return fmt::format("'{}/benchmarks/'{}", build_, words);
   }
 
-  std::string underOcelot(std::string_view options, std::string_view words) const {
-    return fmt::format("'{}/bin/ocelot' run --cache-size 0 {} {}", build_, options, program(words));
+  std::string underOcelot(std::string_view options, std::string_view words,
+                          std::string_view command = "run") const {
+    return fmt::format("'{}/bin/ocelot' {} --cache-size 0 {} {}", build_, command, options,
+                       program(words));
   }
 
   static void measure(Times& times, const std::string& command) {
@@ -179,6 +200,7 @@ class Report {
 
   std::string build_;
   Times compiled_, emulated_, avx2_, oneWorker_, twoWorkers_, intel_, pocl_, openMp_;
+  std::map<std::string, Times> profiled_;
 };
 
 }  // namespace
@@ -189,6 +211,7 @@ int main(int argc, char** argv) try {
   const benchmark::Report report(argv[1], argv[2], argv[3]);
   report.printKernels();
   report.printOverheads();
+  report.printTools();
   return 0;
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

@@ -7,11 +7,15 @@
 #include "cli/device_code.h"
 #include "cli/graphviz.h"
 #include "emulator/executable.h"
+#include "instrument/gpu/standalone.h"
+#include "instrument/inject.h"
+#include "instrument/tool_loader.h"
 #include "ocelot/lowering/lower.h"
 #include "ocelot/ptx/printer.h"
 #include "ocelot/support/demangle.h"
 #include "ocelot/support/error.h"
 #include "ocelot/support/installation.h"
+#include "ocelot/support/text.h"
 #include "translator/translator.h"
 
 namespace ocelot::cli {
@@ -28,6 +32,10 @@ Syntax syntax() {
           "their code.",
       .options = {
           {"ptx", nullptr, nullptr, "print the PTX"},
+          {"gpu", nullptr, nullptr,
+           "print each kernel as the module that the gpu back end would load"},
+          {"tool", nullptr, "NAME|FILE", "with this tool's probes in it; may be repeated", false,
+           true},
           {"llvm", nullptr, nullptr, "print the LLVM IR that would be compiled"},
           {"asm", nullptr, nullptr, "print the machine code, under its PTX and source lines"},
           {"cfg", nullptr, nullptr, "print the control-flow graph, for Graphviz"},
@@ -65,6 +73,9 @@ class Inspection {
   explicit Inspection(const CommandLine& line)
       : line_(line), block_(has("block") ? parseBlock(line.options.at("block")) : kDefaultBlock) {
     if (has("kernel")) filter_ = parsePattern(line.options.at("kernel"));
+    if (has("tool"))
+      for (const std::string& name : split(line.options.at("tool"), "\n"))
+        tools_.push_back(instrument::loadTool(name, line.settings));
   }
 
   int run() {
@@ -98,9 +109,14 @@ class Inspection {
     if (has("ptx")) return fmt::print("{}\n", print(program.moduleOf(kernel), kernel.function));
     if ((has("llvm") || has("asm")) && !translator_)
       translator_ = translator::loadTranslator(libraryFolder(), line_.settings);
-    if (!translator_ && !has("cfg")) fmt::print("{}\n", name);
+    if (!translator_ && !has("cfg") && !has("gpu")) fmt::print("{}\n", name);
     try {
-      const emulator::Executable executable(lowering::lower(program, kernel));
+      std::optional<instrument::Instrumented> probed;
+      if (!tools_.empty()) probed.emplace(program, kernel, tools_, SiteFilter());
+      const ptx::Program& shown = probed ? probed->program : program;
+      if (has("gpu"))
+        return fmt::print("// {}\n{}\n", name, instrument::makeStandalone(shown, kernel).text);
+      const emulator::Executable executable(lowering::lower(shown, kernel));
       if (has("llvm")) {
         fmt::print("; {}\n{}\n", name, translator_->describe(executable, block_));
       } else if (has("asm")) {
@@ -128,6 +144,7 @@ class Inspection {
   const CommandLine& line_;
   Dim3 block_;
   std::optional<NamePattern> filter_;
+  instrument::Tools tools_;
   std::unique_ptr<translator::Translator> translator_;
   size_t shown_ = 0;
   bool hasFailed_ = false;
@@ -140,9 +157,11 @@ int inspect(Arguments arguments) {
   if (!line) return EXIT_SUCCESS;
   if (line->operands.size() != 1)
     throw UsageError("inspect takes one file; use `ocelot inspect ./app`");
-  if (std::ranges::count_if(std::array{"ptx", "llvm", "asm", "cfg"},
+  if (std::ranges::count_if(std::array{"ptx", "gpu", "llvm", "asm", "cfg"},
                             [&](const char* view) { return line->options.contains(view); }) > 1)
-    throw UsageError("choose one of --ptx, --llvm, --asm and --cfg");
+    throw UsageError("choose one of --ptx, --gpu, --llvm, --asm and --cfg");
+  if (line->options.contains("tool") && line->options.contains("ptx"))
+    throw UsageError("--ptx shows the program's own PTX; use --gpu to see it with a tool");
   return Inspection(*line).run();
 }
 

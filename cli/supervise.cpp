@@ -10,6 +10,7 @@
 
 #include "ocelot/binary/elf_file.h"
 #include "ocelot/binary/mapped_file.h"
+#include "ocelot/support/driver_library.h"
 #include "ocelot/support/error.h"
 #include "ocelot/support/installation.h"
 #include "ocelot/support/text.h"
@@ -110,6 +111,10 @@ void prepareToRun(const Syntax& syntax, const CommandLine& line) {
   if (line.operands.empty())
     throw UsageError(fmt::format("no program given; use `ocelot {} ./app`", syntax.command));
   requireExecutable(line.operands[0]);
+  // A program may ignore CUDA's errors, or change its folder.
+  if (needsGpu(line.settings)) openDriver(line.settings.cudaDriver);
+  if (line.settings.cudaDriver.find('/') != std::string::npos)
+    setVariable("OCELOT_CUDA_DRIVER", fs::absolute(line.settings.cudaDriver));
   arrangeInterception();
   warnIfFullyStatic(line.operands[0]);
 }

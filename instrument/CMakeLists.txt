@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp gpu/*.cpp)
 add_library(ocelot_instrument STATIC ${sources})
 ocelot_layer_headers(ocelot_instrument)
 target_link_libraries(ocelot_instrument PUBLIC ocelot_emulator PRIVATE CUDA::headers ${CMAKE_DL_LIBS})
@@ -9,4 +9,5 @@ file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/include/ocelot" "${OCELOT_INCLUDE_
 
 file(GLOB tool_sources CONFIGURE_DEPENDS tools/*.cu)
 ocelot_tools(built_in_tools "${PROJECT_BINARY_DIR}/share/ocelot/tools" ${tool_sources})
-add_dependencies(ocelot_instrument built_in_tools)
+ocelot_tools(warp_operations "${PROJECT_BINARY_DIR}/share/ocelot" "${CMAKE_CURRENT_SOURCE_DIR}/gpu/warp_operations.cu")
+add_dependencies(ocelot_instrument built_in_tools warp_operations)

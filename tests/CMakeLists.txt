@@ -25,9 +25,15 @@ set(fixtures "${CMAKE_CURRENT_BINARY_DIR}/fixtures")
 set(scenarios "${CMAKE_CURRENT_SOURCE_DIR}/command/fixtures/scenarios.cu")
 ocelot_cuda_program("${fixtures}/scenarios" SOURCES "${scenarios}" FLAGS -lineinfo)
 ocelot_cuda_program("${fixtures}/without_ptx" SOURCES "${scenarios}" FLAGS -gencode arch=compute_80,code=sm_80)
-ocelot_cuda_program("${fixtures}/api" SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/command/fixtures/api.cu"
-                    FLAGS "-I${CMAKE_CURRENT_SOURCE_DIR}/programs" LINK "-L${CUDA_STUB_DIR}" -lcuda)
-add_custom_target(test_fixtures DEPENDS "${fixtures}/api" "${fixtures}/scenarios" "${fixtures}/without_ptx")
+set(built_fixtures "${fixtures}/scenarios" "${fixtures}/without_ptx")
+set(flags_for_measured -lineinfo)
+foreach(name api measured switching)
+  ocelot_cuda_program("${fixtures}/${name}" SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/command/fixtures/${name}.cu"
+                      FLAGS ${flags_for_${name}} "-I${CMAKE_CURRENT_SOURCE_DIR}/programs" "-I${OCELOT_INCLUDE_DIR}"
+                      LINK "-L${CUDA_STUB_DIR}" -Xlinker --as-needed -lcuda)
+  list(APPEND built_fixtures "${fixtures}/${name}")
+endforeach()
+add_custom_target(test_fixtures DEPENDS ${built_fixtures})
 
 ocelot_gtest(command)
 target_compile_definitions(command_tests PRIVATE "OCELOT_COMMAND=\"$<TARGET_FILE:ocelot>\""
@@ -39,3 +45,14 @@ add_dependencies(command_tests test_fixtures test_binaries)
 
 ocelot_cuda_program("${fixtures}/workload" SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/reports/fixtures/workload.cu" FLAGS -lineinfo)
 add_custom_target(report_fixtures ALL DEPENDS "${fixtures}/workload")
+
+add_test(NAME command/Gpu:hardware COMMAND command_tests --gtest_filter=Gpu.*)
+set_tests_properties(command/Gpu:hardware PROPERTIES LABELS hardware ENVIRONMENT OCELOT_TEST_HARDWARE=1
+                                                     SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
+
+# All the test programs take ptxas far longer than these do.
+set(assemble "${CMAKE_CURRENT_SOURCE_DIR}/assemble_for_gpu" "${PROJECT_BINARY_DIR}" "${CUDA_BIN_DIR}/ptxas")
+add_test(NAME gpu/assembles_with_built_in_tools COMMAND ${assemble} "${fixtures}/switching" "${fixtures}/measured")
+add_test(NAME gpu/assembles_with_thread_state COMMAND ${assemble} "${fixtures}/switching")
+set_tests_properties(gpu/assembles_with_thread_state PROPERTIES ENVIRONMENT
+                     "TOOLS=trace ${PROJECT_BINARY_DIR}/examples/tools/trip_counts.ptx")

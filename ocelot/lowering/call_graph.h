@@ -7,6 +7,11 @@
 
 namespace ocelot::lowering {
 
+/// Whether this is one of the external functions through which a kernel uses the device heap.
+inline bool isOfHeap(std::string_view name) {
+  return name == "malloc" || name == "free" || name == "__nv_aligned_device_malloc";
+}
+
 /// The functions that one kernel can reach, and which of them to inline.
 class CallGraph {
  public:

@@ -17,3 +17,14 @@ ocelot_list_matches("${generated}/versions.inc" "${CUDA_INCLUDE_DIR}/cudaTypedef
 ocelot_list_matches("${generated}/error_names.inc" "${CUDA_INCLUDE_DIR}/cuda.h"
                     "\n +(CUDA_SUCCESS|CUDA_ERROR_[A-Z0-9_]+) +=" "ERROR(\\1)")
 target_include_directories(api_driver SYSTEM PRIVATE "${generated}")
+
+# The driver library and the core once more, in one piece that shares no state with them.
+add_library(ocelot-stand-in MODULE ../stand_in/settings.cpp)
+foreach(part ocelot-core cuda_driver api_driver api_driver_per_thread api_common api_common_per_thread)
+  target_sources(ocelot-stand-in PRIVATE $<TARGET_OBJECTS:${part}>)
+endforeach()
+set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated/cuda_driver")
+target_include_directories(ocelot-stand-in PRIVATE $<TARGET_PROPERTY:ocelot-core,INCLUDE_DIRECTORIES>)
+target_link_libraries(ocelot-stand-in PRIVATE $<TARGET_PROPERTY:ocelot-core,LINK_LIBRARIES> "${generated}/aliases.ld")
+target_link_options(ocelot-stand-in PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic LINKER:-z,nodelete
+                                            "LINKER:--version-script=${generated}/exports.map")

@@ -1,20 +1,30 @@
 #include "runtime/core/backends.h"
 
+#include "ocelot/support/driver_library.h"
 #include "ocelot/support/error.h"
 #include "runtime/devices/cpu_device.h"
+#include "runtime/devices/gpu/gpu.h"
 
 namespace ocelot::runtime {
 
 Backends::Backends(const Settings& settings)
-    : settings_(settings), current_(settings.backend), cpu_(makeCpuDevice(settings)) {}
+    : settings_(settings),
+      current_(settings.backend),
+      cpu_(makeCpuDevice(settings)),
+      gpu_(needsGpu(settings) ? std::make_unique<Gpu>(settings) : nullptr) {}
 
 Device& Backends::device(Backend backend) const {
-  if (backend == Backend::Gpu)
-    throw InputError("this version of Ocelot has no `gpu` back end; use cpu, jit or emulator");
-  return *cpu_;
+  if (backend == Backend::Gpu ? !gpu_ : gpu_ && !gpu()->sharesMemory)
+    throw InputError(
+        "moving between GPU and CPU takes memory that both can reach; run with `--switching on`");
+  return backend == Backend::Gpu ? *gpu_ : *cpu_;
 }
 
-Gpu* Backends::gpu() const { return nullptr; }
+Gpu* Backends::gpu() const { return static_cast<Gpu*>(gpu_.get()); }
+
+void Backends::noteHostWrites() const {
+  if (gpu_) gpu()->textures.invalidate();
+}
 
 std::optional<Backend> Backends::ruleFor(const std::string& symbol) const {
   for (const auto& [kernel, backend] : settings_.switchRules)

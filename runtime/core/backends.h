@@ -17,6 +17,8 @@ class Backends {
   Device& device(Backend backend) const;
   /// Null unless some kernel may run there.
   Gpu* gpu() const;
+  /// Something other than the GPU may have written any memory.
+  void noteHostWrites() const;
   /// What the program is told: the GPU's if there is one.
   const DeviceLimits& limits() const { return (gpu_ ? gpu_ : cpu_)->limits(); }
 

@@ -2,6 +2,7 @@
 
 #include "ocelot/lowering/lower.h"
 #include "runtime/core/platform.h"
+#include "runtime/devices/gpu/gpu.h"
 
 namespace ocelot::runtime {
 
@@ -32,8 +33,10 @@ size_t Context::limit(cudaLimit which) {
 
 void Context::setLimit(cudaLimit which, size_t value) {
   require(size_t(which) < limits_.size(), cudaErrorUnsupportedLimit);
-  if (which == cudaLimitMallocHeapSize) return heap.resize(value);
   require(which != cudaLimitStackSize || value <= kernel::window::kMaxStackSize);
+  if (Gpu* gpu = platform.backends.gpu(); gpu != nullptr && which <= cudaLimitMallocHeapSize)
+    gpu->driver.cuCtxSetLimit(CUlimit(which), value);
+  if (which == cudaLimitMallocHeapSize) return heap.resize(value);
   limits_[which] = value;
 }
 

@@ -4,6 +4,7 @@
 
 #include "emulator/launch.h"
 #include "ocelot/support/error.h"
+#include "runtime/devices/gpu/driver.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -37,6 +38,8 @@ cudaError_t explainCurrentException(const std::string& subject) {
     return cudaErrorMemoryAllocation;
   } catch (const emulator::KernelFault& fault) {
     return reported(fault, codeFor(fault.kind()));
+  } catch (const DriverError& error) {
+    return reported(error, cudaError_t(error.code));
   } catch (const InputError& error) {
     return reported(error, cudaErrorInvalidPtx);
   } catch (const UnsupportedError& error) {

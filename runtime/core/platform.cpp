@@ -1,5 +1,6 @@
 #include "runtime/core/platform.h"
 
+#include "runtime/core/compare/comparison.h"
 #include "runtime/core/observe/examiner.h"
 #include "runtime/core/observe/host_trace.h"
 #include "runtime/core/observe/profiler.h"
@@ -32,6 +33,7 @@ Platform::Platform(const Settings& chosen, Registry& registered)
       backends(settings),
       computeCapability(chooseComputeCapability(settings, registered, backends.limits())),
       profiler(std::make_unique<Profiler>(settings, backends.limits())),
+      comparison(settings.comparedWith ? std::make_unique<Comparison>() : nullptr),
       memory(backends.limits().memory, int(settings.devices), settings.isExamining(),
              backends.gpu()) {
   if (profiler->file() != nullptr && settings.profile.tracesHost) {
@@ -112,6 +114,7 @@ void Platform::waitUntilIdle() {
 void Platform::finish() {
   if (examiner) examiner->finish();
   if (hostTrace) hostTrace->finish();
+  if (comparison) comparison->finish();
   profiler->finish();
 }
 

@@ -9,6 +9,7 @@
 
 namespace ocelot::runtime {
 
+class Comparison;
 class Examiner;
 class HostTrace;
 class Profiler;
@@ -64,7 +65,8 @@ class Platform {
   Backends backends;
   const unsigned computeCapability;
   const std::unique_ptr<Profiler> profiler;
-  /// These two are null unless they were asked for.
+  /// These are null unless they were asked for.
+  const std::unique_ptr<Comparison> comparison;
   std::unique_ptr<HostTrace> hostTrace;
   std::unique_ptr<Examiner> examiner;
 

@@ -29,7 +29,11 @@ struct ExitNotice {
 
 /// Throws InputError each time that it is called, until the settings are good.
 const Settings& readSettings() {
-  static const Settings& settings = *new Settings(Settings::fromEnvironment());
+  static const Settings& settings = *[] {
+    auto* read = new Settings(Settings::fromEnvironment());
+    adjustSettings(*read);
+    return read;
+  }();
   return settings;
 }
 
@@ -45,6 +49,8 @@ Platform* startPlatform() try {
 }
 
 }  // namespace
+
+[[gnu::weak]] void adjustSettings(Settings& /*settings*/) {}
 
 const Settings* processSettings() noexcept try {
   return &readSettings();

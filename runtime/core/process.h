@@ -8,6 +8,8 @@
 
 namespace ocelot::runtime {
 
+/// Changes nothing, unless the library defines it anew.
+void adjustSettings(Settings& settings);
 /// Null if they are bad.
 const Settings* processSettings() noexcept;
 Registry& processRegistry();

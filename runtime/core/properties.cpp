@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "runtime/core/platform.h"
+#include "runtime/devices/gpu/gpu.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -33,6 +34,19 @@ void setTextureLimits(cudaDeviceProp& to) {
     set(*limits, {kOther, kLayers});
   for (auto* limits : {&to.maxTexture2DLayered, &to.maxSurface2DLayered})
     set(*limits, {kOther, kOther, kLayers});
+}
+
+/// What differs from one GPU to the next. Which features exist is still up to Ocelot.
+void setFromHardware(cudaDeviceProp& to, const Driver& gpu) {
+  to.maxThreadsPerMultiProcessor = gpu.attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
+  to.maxBlocksPerMultiProcessor = gpu.attribute(cudaDevAttrMaxBlocksPerMultiprocessor);
+  to.sharedMemPerBlockOptin = gpu.attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  to.sharedMemPerMultiprocessor = gpu.attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor);
+  to.reservedSharedMemPerBlock = gpu.attribute(cudaDevAttrReservedSharedMemoryPerBlock);
+  to.memoryBusWidth = gpu.attribute(cudaDevAttrGlobalMemoryBusWidth);
+  to.l2CacheSize = gpu.attribute(cudaDevAttrL2CacheSize);
+  to.hostNativeAtomicSupported = gpu.attribute(cudaDevAttrHostNativeAtomicSupported);
+  to.directManagedMemAccessFromHost = gpu.attribute(cudaDevAttrDirectManagedMemAccessFromHost);
 }
 
 /// The attributes that are elements of the properties' arrays, or texture limits.
@@ -114,6 +128,7 @@ cudaDeviceProp propertiesOf(const Platform& platform, int device) {
         &properties.hostRegisterSupported, &properties.memoryPoolsSupported})
     *offered = 1;
   properties.deviceNumaId = properties.hostNumaId = -1;
+  if (const Gpu* gpu = platform.backends.gpu()) setFromHardware(properties, gpu->driver);
   return properties;
 }
 
@@ -121,6 +136,7 @@ int attributeOf(const Platform& platform, int device, int attribute) {
   const cudaDeviceProp properties = propertiesOf(platform, device);
   require(attribute > 0 && attribute < cudaDevAttrMax);
   if (const auto extent = extentAttribute(properties, attribute)) return *extent;
+  const Gpu* gpu = platform.backends.gpu();
   switch (attribute) {
   case cudaDevAttrComputeCapabilityMajor: return properties.major;
   case cudaDevAttrComputeCapabilityMinor: return properties.minor;
@@ -162,13 +178,14 @@ int attributeOf(const Platform& platform, int device, int attribute) {
   case cudaDevAttrNumaId: return properties.deviceNumaId;
   case cudaDevAttrHostNumaId: return properties.hostNumaId;
   case cudaDevAttrClockRate:
-  case cudaDevAttrMemoryClockRate: return kClockKilohertz;
+  case cudaDevAttrMemoryClockRate:
+    return gpu != nullptr ? gpu->driver.attribute(attribute) : kClockKilohertz;
   case cudaDevAttrSingleToDoublePrecisionPerfRatio: return 2;
   case cudaDevAttrMaxPersistingL2CacheSize: return properties.persistingL2CacheMaxSize;
   case cudaDevAttrMaxAccessPolicyWindowSize: return properties.accessPolicyMaxWindowSize;
   case cudaDevAttrPciBusId: return properties.pciBusID;
   case cudaDevAttrMemoryPoolsSupported: return properties.memoryPoolsSupported;
-  case CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED:
+  case CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED: return int(gpu == nullptr);
   case cudaDevAttrMemSyncDomainCount: return 1;
   default: return 0;
   }

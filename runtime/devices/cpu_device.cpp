@@ -23,7 +23,16 @@ class CpuKernel final : public DeviceKernel {
         compiler_(compiler) {}
 
   const kernel::Kernel& description() const override { return executable_.kernel(); }
+  KernelResources resources() const override { return {}; }
   bool polls() const override { return executable_.hasPollingLoop(); }
+
+  unsigned occupancy(uint32_t threads, uint32_t dynamicShared) const override {
+    const uint32_t shared =
+        kernel::window::kSharedStart + description().staticSharedSize + dynamicShared;
+    return std::min({DeviceLimits::kBlocksPerMultiprocessor,
+                     DeviceLimits::kSharedPerMultiprocessor / shared,
+                     DeviceLimits::kThreadsPerMultiprocessor / alignUp(threads, kWarpSize)});
+  }
 
   void run(emulator::Launch launch, RunReport& report) override {
     launch.executable = &executable_;

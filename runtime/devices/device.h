@@ -41,6 +41,13 @@ struct RunReport {
   const char* engine = "emulator";
 };
 
+struct KernelResources {
+  /// On a CPU, few enough that they never limit occupancy.
+  unsigned registers = 32;
+  unsigned maxThreads = kMaxBlockThreads;
+  unsigned mostShared = DeviceLimits::kSharedPerBlockOptIn;  ///< Static and dynamic together
+};
+
 /// A kernel that a device is ready to run.
 class DeviceKernel {
  public:
@@ -48,11 +55,14 @@ class DeviceKernel {
 
   /// Its parameters and its needs for memory.
   virtual const kernel::Kernel& description() const = 0;
+  virtual KernelResources resources() const = 0;
+  /// How many blocks of this size one multiprocessor holds at once.
+  virtual unsigned occupancy(uint32_t threads, uint32_t dynamicShared) const = 0;
   /// Whether it has a loop that waits for other threads or for the clock.
   virtual bool polls() const = 0;
 
   /// Runs a grid and waits for it. The device fills in the fields that say how. Several threads may
-  /// call this at once, and all make progress. Throws emulator::KernelFault.
+  /// call this at once, and all make progress. Throws emulator::KernelFault or DriverError.
   virtual void run(emulator::Launch launch, RunReport& report) = 0;
 };
 

@@ -76,7 +76,11 @@ void GridRun::help(unsigned worker) {
   if (--helpers_ == 0) helpersLeft_.notify_one();
 }
 
+// A cooperative grid may have been sized for a GPU.
 uint64_t GridRun::residency() const {
+  if (launch_.gridWorkspace != nullptr)
+    return std::max<uint64_t>(total_,
+                              DeviceLimits::kBlocksPerMultiprocessor * launch_.multiprocessors);
   return uint64_t{DeviceLimits::kBlocksPerMultiprocessor} * launch_.multiprocessors;
 }
 

@@ -14,4 +14,4 @@ target_include_directories(ocelot-redirector PRIVATE "${PROJECT_BINARY_DIR}/laye
 target_link_libraries(ocelot-redirector PRIVATE ocelot_base Zydis::Zydis)
 target_link_options(ocelot-redirector PRIVATE LINKER:--no-undefined)
 
-add_dependencies(ocelot-intercept ocelot-redirector ocelot-nvtx cudart cudart12 cuda_driver)
+add_dependencies(ocelot-intercept ocelot-redirector ocelot-nvtx ocelot-stand-in cudart cudart12 cuda_driver)

@@ -4,6 +4,9 @@
 # Each `// nvcc: FLAGS` line of a program is one way to build it; with none it gets no flags.
 # A `// nvcc12: FLAGS` line adds a build by nvcc 12. `// with: FILE` adds a source file from the parts/ folder.
 # `// ocelot: OPTIONS` gives `ocelot run` more options.
+#
+# Each also runs on the gpu back end, with the stand-in driver and with the system's. `// gpu: OPTIONS`
+# gives those runs more options.
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cu)
 list(FILTER sources EXCLUDE REGEX "^parts/")
@@ -27,6 +30,10 @@ foreach(source IN LISTS sources)
   file(STRINGS "${path}" options REGEX "^// ocelot: ")
   string(REGEX REPLACE "^// ocelot: " "" options "${options}")
   separate_arguments(options UNIX_COMMAND "${options}")
+
+  file(STRINGS "${path}" gpu_options REGEX "^// gpu: ")
+  string(REGEX REPLACE "^// gpu: " "" gpu_options "${gpu_options}")
+  separate_arguments(gpu_options UNIX_COMMAND "--backend gpu ${gpu_options}")
 
   foreach(build IN LISTS builds cuda12_builds)
     string(REGEX REPLACE "^// nvcc(12)?: *" "" flags "${build}")
@@ -54,6 +61,10 @@ foreach(source IN LISTS sources)
                COMMAND ocelot run ${options} --backend ${CMAKE_MATCH_1} --threads ${CMAKE_MATCH_2} "${program}")
       set_tests_properties("${name}:${run}" PROPERTIES PASS_REGULAR_EXPRESSION "^PASS\n$" TIMEOUT 300)
     endforeach()
+    add_test(NAME "${name}:stand-in" COMMAND ocelot run ${options} ${gpu_options} --cuda-driver $<TARGET_FILE:cuda_driver> "${program}")
+    add_test(NAME "${name}:hardware" COMMAND ocelot run ${options} ${gpu_options} "${program}")
+    set_tests_properties("${name}:stand-in" "${name}:hardware" PROPERTIES PASS_REGULAR_EXPRESSION "^PASS\n$" TIMEOUT 300)
+    set_tests_properties("${name}:hardware" PROPERTIES LABELS hardware SKIP_REGULAR_EXPRESSION "no NVIDIA driver|no GPU to offer")
   endforeach()
 endforeach()
 add_custom_target(test_programs ALL DEPENDS ${programs})

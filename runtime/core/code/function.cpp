@@ -11,9 +11,6 @@
 namespace ocelot::runtime {
 namespace {
 
-/// Few enough that registers never limit occupancy, as they do not here.
-constexpr int kReportedRegisters = 32;
-
 std::optional<Dim3> extentOf(const ptx::Signature& signature, std::string_view name) {
   const ptx::Directive* directive = signature.directive(name);
   if (directive == nullptr) return std::nullopt;
@@ -65,10 +62,11 @@ std::shared_ptr<const Function::Loaded> Function::load(Context& context) {
     loaded->backend = loaded->ruledBackend.value_or(platform.backends.current());
     loaded->matchesFilter = platform.settings.launches.kernel.matchesSymbol(name_);
     loaded->architecture = program.moduleOf(*entry).architecture();
-    loaded->maxThreads = unsigned(std::min<uint64_t>(most, kMaxBlockThreads));
+
     loaded->requiredBlock = required;
     loaded->stackLimit = stackLimit;
     loaded->kernel = loaded->variant(platform, {loaded->backend}).kernel.get();
+    loaded->maxThreads = unsigned(std::min<uint64_t>(most, loaded->kernel->resources().maxThreads));
     return loaded_ = std::move(loaded);
   } catch (const std::exception&) {
     failure_ = explainCurrentException(describe());
@@ -82,7 +80,7 @@ cudaFuncAttributes Function::attributes(const Loaded& loaded) const {
   attributes.constSizeBytes = loaded.program->constantSize();
   attributes.localSizeBytes = loaded.kernel->description().stackSize;
   attributes.maxThreadsPerBlock = int(loaded.maxThreads);
-  attributes.numRegs = kReportedRegisters;
+  attributes.numRegs = int(loaded.kernel->resources().registers);
   attributes.ptxVersion = attributes.binaryVersion = int(loaded.architecture);
   attributes.maxDynamicSharedSizeBytes = int(maxDynamicShared(loaded));
   attributes.preferredShmemCarveout = carveout_;
@@ -97,7 +95,7 @@ void Function::setAttribute(const Loaded& loaded, cudaFuncAttribute attribute, i
   }
   require(attribute == cudaFuncAttributeMaxDynamicSharedMemorySize && value >= 0 &&
           loaded.kernel->description().staticSharedSize + unsigned(value) <=
-              DeviceLimits::kSharedPerBlockOptIn);
+              loaded.kernel->resources().mostShared);
   maxDynamicShared_ = value;
 }
 
@@ -109,11 +107,7 @@ uint32_t Function::maxDynamicShared(const Loaded& loaded) const {
 
 unsigned Function::occupancy(const Loaded& loaded, uint64_t threads, uint64_t dynamicShared) const {
   if (threads > loaded.maxThreads || dynamicShared > maxDynamicShared(loaded)) return 0;
-  const uint64_t shared =
-      kernel::window::kSharedStart + loaded.kernel->description().staticSharedSize + dynamicShared;
-  return unsigned(std::min<uint64_t>(
-      {DeviceLimits::kBlocksPerMultiprocessor, DeviceLimits::kSharedPerMultiprocessor / shared,
-       DeviceLimits::kThreadsPerMultiprocessor / alignUp(threads, kWarpSize)}));
+  return loaded.kernel->occupancy(uint32_t(threads), uint32_t(dynamicShared));
 }
 
 }  // namespace ocelot::runtime

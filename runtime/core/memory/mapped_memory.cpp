@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "ocelot/support/bits.h"
+#include "ocelot/support/error.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -48,6 +49,8 @@ Backing::~Backing() {
 }
 
 std::byte* MappedMemory::reserve(uint64_t size, uint64_t alignment, void* hint) {
+  if (memory_.gpu != nullptr)
+    throw UnsupportedError("the gpu back end does not implement virtual memory management");
   const auto wanted = reinterpret_cast<uintptr_t>(hint);
   require(size != 0 && isMultiple(size | wanted, Reservation::pageSize()) &&
           (alignment == 0 || std::has_single_bit(alignment)));

@@ -6,6 +6,8 @@
 
 #include "ocelot/support/bits.h"
 #include "runtime/core/handles.h"
+#include "runtime/core/memory/on_gpu.h"
+#include "runtime/devices/gpu/gpu.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -39,8 +41,10 @@ Memory::Memory(uint64_t total, int devices, bool isChecked, Gpu* owner)
 }
 
 uint64_t Memory::available(int device) const {
+  size_t onGpu = total_;
+  if (size_t all = 0; gpu != nullptr) gpu->driver.cuMemGetInfo(&onGpu, &all);
   const std::scoped_lock lock(mutex_);
-  return capacity() - usedByDevice_[device];
+  return std::min<uint64_t>(onGpu, capacity() - usedByDevice_[device]);
 }
 
 void Memory::charge(int device, uint64_t size) {
@@ -69,9 +73,12 @@ uint64_t Memory::footprintOf(uint64_t size) const {
       kAlignment);
 }
 
-std::byte* Memory::place(uint64_t size, uint64_t alignment) {
-  const uint64_t footprint = footprintOf(size);
-  const auto address = free_.allocate(footprint, std::max(alignment, kAlignment));
+std::byte* Memory::place(const Allocation& request, uint64_t alignment) {
+  const uint64_t footprint = footprintOf(request.size);
+  alignment = std::max(alignment, kAlignment);
+  if (gpu != nullptr)
+    return placeOnGpu(*gpu, request.kind, isChecked_ ? footprint : request.size, alignment);
+  const auto address = free_.allocate(footprint, alignment);
   if (!address) throw CudaError(cudaErrorMemoryAllocation);
   const uint64_t offset = *address - reinterpret_cast<uintptr_t>(reservation_.start());
   if (const uint64_t end = alignUp(offset + footprint + kMargin, kGrowth); end > openEnd_) {
@@ -83,13 +90,17 @@ std::byte* Memory::place(uint64_t size, uint64_t alignment) {
 
 void Memory::vacate(const Allocation& allocation) {
   const uint64_t footprint = footprintOf(allocation.size);
-  if (isChecked_ || allocation.size >= kSmallestReturned)
+  if (gpu == nullptr && (isChecked_ || allocation.size >= kSmallestReturned))
     reservation_.discard(offsetOf(allocation.start), footprint);
   quarantine_.push_back(allocation);
   quarantined_ += footprint;
   for (; quarantined_ > (isChecked_ ? total_ / 8 : 0); quarantine_.pop_front()) {
     const Allocation& oldest = quarantine_.front();
-    free_.release(reinterpret_cast<uintptr_t>(oldest.start), footprintOf(oldest.size));
+    if (gpu != nullptr) {
+      releaseFromGpu(*gpu, oldest);
+    } else {
+      free_.release(reinterpret_cast<uintptr_t>(oldest.start), footprintOf(oldest.size));
+    }
     quarantined_ -= footprintOf(oldest.size);
   }
 }
@@ -98,7 +109,7 @@ std::byte* Memory::allocate(Allocation request, uint64_t alignment) {
   std::unique_lock lock(mutex_);
   require(request.size <= (request.isOnHost() ? total_ : capacity()) - usedBy(request),
           cudaErrorMemoryAllocation);
-  request.start = place(request.size, alignment);
+  request.start = place(request, alignment);
   usedBy(request) += request.size;
   request.id = newSerial();
   allocations_[request.start] = request;
@@ -112,6 +123,7 @@ void Memory::adopt(Allocation allocation) {
   const auto last = allocations_.lower_bound(allocation.end() - 1);
   require(last == allocations_.end() || last->second.end() <= allocation.start,
           cudaErrorHostMemoryAlreadyRegistered);
+  if (gpu != nullptr) registerWithGpu(*gpu, allocation);
   allocation.id = newSerial();
   allocations_[allocation.start] = allocation;
   lock.unlock();
@@ -125,10 +137,13 @@ void Memory::release(const void* start) {
   const Allocation& allocation = entry.mapped();
   lock.unlock();
   for (Listener* listener : listeners) listener->onRelease(allocation);
+  if (allocation.kind == Kind::Registered && gpu != nullptr) releaseFromGpu(*gpu, allocation);
   if (allocation.kind == Kind::Registered || allocation.kind == Kind::Mapped) return;
   lock.lock();
   usedBy(allocation) -= allocation.size;
-  vacate(allocation);
+  if (gpu == nullptr || isChecked_) return vacate(allocation);
+  lock.unlock();  // The driver waits for running kernels
+  releaseFromGpu(*gpu, allocation);
 }
 
 std::vector<Allocation> Memory::allocations() const {

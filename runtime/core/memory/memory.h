@@ -77,7 +77,7 @@ class Memory {
   /// Wider than any 32-bit index of bytes can reach.
   static constexpr uint64_t kGuardSize = uint64_t{4} << 30;
 
-  std::byte* place(uint64_t size, uint64_t alignment);
+  std::byte* place(const Allocation& request, uint64_t alignment);
   void vacate(const Allocation& allocation);
   uint64_t footprintOf(uint64_t size) const;
   uint64_t offsetOf(const void* address) const;

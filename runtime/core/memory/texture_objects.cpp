@@ -1,10 +1,24 @@
 #include "runtime/core/memory/texture_objects.h"
 
-#include "runtime/core/context.h"
+#include "instrument/gpu/standalone.h"
+#include "runtime/core/platform.h"
+#include "runtime/devices/gpu/gpu.h"
 
 namespace ocelot::runtime {
+namespace {
+
+std::optional<ArrayTraits> arrayBehind(const TextureObject& object) {
+  const cudaResourceDesc& resource = object.resource;
+  if (resource.resType == cudaResourceTypeMipmappedArray) return ArrayTraits{true};
+  if (resource.resType != cudaResourceTypeArray) return std::nullopt;
+  const unsigned flags = object.owner->platform.arrays.find(resource.res.array.array)->shape.flags;
+  return ArrayTraits{false, flags & (cudaArraySurfaceLoadStore | cudaArrayTextureGather)};
+}
+
+}  // namespace
 
 TextureObjects::TextureObjects() : slots_(kCapacity * sizeof(void*)) {
+  static_assert(kCapacity == instrument::Standalone::kTextureSlots);
   slots_.open(0, slots_.size());
 }
 
@@ -13,6 +27,8 @@ uint64_t TextureObjects::add(TextureObject object) {
   recycle();
   const auto handle = handles_.allocate(1, 1);
   if (!handle) throw CudaError(cudaErrorMemoryAllocation);
+  if (Gpu* gpu = object.owner->platform.backends.gpu())
+    gpu->textures.add(*handle, object.described, arrayBehind(object));
   const TextureObject& added = objects_.emplace(*handle, std::move(object)).first->second;
   slot(*handle).store(&added.described, std::memory_order_release);
   return *handle;
@@ -49,6 +65,8 @@ void TextureObjects::recycle() {
   while (!removed_.empty() && std::ranges::all_of(removed_.front().users, &Marker::isReached)) {
     const uint64_t handle = removed_.front().entry.key();
     slot(handle).store(nullptr, std::memory_order_release);
+    if (Gpu* gpu = removed_.front().entry.mapped().owner->platform.backends.gpu())
+      gpu->textures.remove(handle);
     handles_.release(handle, 1);
     removed_.pop_front();
   }

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "runtime/core/memory/on_gpu.h"
 #include "runtime/core/platform.h"
 
 namespace ocelot::runtime {
@@ -60,6 +61,15 @@ void forEachRow(Extent extent, Visitor visit) {
     for (size_t row = 0; row < extent.height; ++row) visit(row, slice);
 }
 
+void fillRow(const Fill& fill, std::byte* start) {
+  const size_t count = fill.extent.width / fill.elementSize;
+  switch (fill.elementSize) {
+  case 1: std::memset(start, int(fill.value), count); break;
+  case 2: std::fill_n(reinterpret_cast<uint16_t*>(start), count, uint16_t(fill.value)); break;
+  default: std::fill_n(reinterpret_cast<uint32_t*>(start), count, fill.value);
+  }
+}
+
 Fill planFill(const Memory& memory, const cudaPitchedPtr& to, Extent extent, uint32_t value,
               unsigned elementSize) {
   Fill fill{{}, extent, value, elementSize};
@@ -116,9 +126,13 @@ Copy Copy::plan(const Platform& platform, const cudaMemcpy3DParms& request) {
 
 void Copy::perform() const {
   const Clock::time_point began = Clock::now();
-  forEachRow(extent, [this](size_t row, size_t slice) {
-    std::memmove(to.at(row, slice), from.at(row, slice), extent.width);
-  });
+  if (memory != nullptr && memory->gpu != nullptr && !(isSourcePageable && isTargetPageable)) {
+    performOnGpu(*memory->gpu, *this);
+  } else {
+    forEachRow(extent, [this](size_t row, size_t slice) {
+      std::memmove(to.at(row, slice), from.at(row, slice), extent.width);
+    });
+  }
   if (memory != nullptr)
     for (Listener* listener : memory->listeners) listener->onCopy(*this, began);
 }
@@ -139,16 +153,11 @@ Fill Fill::plan(const Platform& platform, const cudaPitchedPtr& to, int byte, cu
 
 void Fill::perform() const {
   const Clock::time_point began = Clock::now();
-  forEachRow(extent, [this](size_t row, size_t slice) {
-    std::byte* start = to.at(row, slice);
-    switch (elementSize) {
-    case 1: std::memset(start, int(value), extent.width); break;
-    case 2:
-      std::fill_n(reinterpret_cast<uint16_t*>(start), extent.width / 2, uint16_t(value));
-      break;
-    default: std::fill_n(reinterpret_cast<uint32_t*>(start), extent.width / 4, value);
-    }
-  });
+  if (memory != nullptr && memory->gpu != nullptr) {
+    performOnGpu(*memory->gpu, *this);
+  } else {
+    forEachRow(extent, [this](size_t row, size_t slice) { fillRow(*this, to.at(row, slice)); });
+  }
   if (memory != nullptr)
     for (Listener* listener : memory->listeners) listener->onFill(*this, began);
 }

@@ -8,6 +8,14 @@ namespace {
 
 thread_local ApiCall* outermost = nullptr;
 
+/// A comparison rolls memory back, so the program's threads then take turns to call.
+std::unique_lock<std::recursive_mutex> takeTurn() {
+  static std::recursive_mutex& turns = *new std::recursive_mutex;
+  const Settings* settings = processSettings();
+  if (settings == nullptr || !settings->comparedWith) return {};
+  return std::unique_lock(turns);
+}
+
 bool isHostTraced() {
   const Settings* settings = processSettings();
   return settings != nullptr && !settings->profile.output.empty() && settings->profile.tracesHost;
@@ -15,7 +23,8 @@ bool isHostTraced() {
 
 }  // namespace
 
-ApiCall::ApiCall() noexcept : isRecorded_(isHostTraced() && outermost == nullptr) {
+ApiCall::ApiCall() noexcept
+    : turn_(takeTurn()), isRecorded_(isHostTraced() && outermost == nullptr) {
   if (!isRecorded_) return;
   outermost = this;
   start_ = Clock::now();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "runtime/core/observe/listener.h"
 
 namespace ocelot::runtime {
@@ -18,6 +20,7 @@ class ApiCall {
   int error = 0;
 
  private:
+  std::unique_lock<std::recursive_mutex> turn_;
   bool isRecorded_;
   Clock::time_point start_;
   std::chrono::nanoseconds cpuAtStart_{};

@@ -140,7 +140,7 @@ void Profiler::run(const KernelLaunch& launch, emulator::Launch grid, Backend ba
   std::exception_ptr failure;
   try {
     variant.kernel->run(grid, outcome);
-  } catch (const emulator::KernelFault&) {
+  } catch (const std::runtime_error&) {
     failure = std::current_exception();
     outcome.time = Clock::now() - outcome.start;
   }

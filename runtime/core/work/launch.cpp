@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "runtime/core/compare/comparison.h"
 #include "runtime/core/observe/examiner.h"
 #include "runtime/core/observe/profiler.h"
 #include "runtime/core/platform.h"
@@ -51,18 +52,32 @@ std::span<const std::byte> packedArguments(void* const* extra) {
   return {static_cast<const std::byte*>(start), *size};
 }
 
-void dispatch(const KernelLaunch& launch, const emulator::Launch& grid) {
+void runOn(Backend backend, const KernelLaunch& launch, const emulator::Launch& grid,
+           bool isSelected) {
   Platform& platform = launch.context->platform;
   const Function::Loaded& loaded = *launch.loaded;
-  const bool isSelected = platform.selectsLaunchOf(loaded);
-  if (platform.examiner && isSelected) return platform.examiner->run(launch, grid);
-  if (platform.examiner) platform.examiner->skip(launch);
-  const Backend backend = loaded.ruledBackend.value_or(platform.backends.current());
   if (platform.profiler->isActive())
     return platform.profiler->run(launch, grid, backend, isSelected);
   RunReport ignored;
   (backend == loaded.backend ? *loaded.kernel : *loaded.variant(platform, {backend}).kernel)
       .run(grid, ignored);
+}
+
+void dispatch(const KernelLaunch& launch, const emulator::Launch& grid) {
+  Platform& platform = launch.context->platform;
+  const bool isSelected = platform.selectsLaunchOf(*launch.loaded);
+  const Backend backend = launch.loaded->ruledBackend.value_or(platform.backends.current());
+  const bool isExamined = platform.examiner && isSelected;
+  if (platform.examiner && !isSelected) platform.examiner->skip(launch);
+  const auto runOwn = [&] { runOn(backend, launch, grid, isSelected); };
+  if (isExamined) {
+    platform.examiner->run(launch, grid);
+  } else if (platform.comparison && isSelected) {
+    platform.comparison->run(launch, grid, backend, runOwn);
+  } else {
+    runOwn();
+  }
+  if (isExamined || backend != Backend::Gpu) platform.backends.noteHostWrites();
 }
 
 /// Returns what the grid has queued, in the order in which it is to run.

@@ -197,6 +197,11 @@ void checkArrays() {
 
 // One piece of storage is mapped twice, side by side.
 void checkVirtualMemory() {
+  int isOffered = 0;
+  DRIVER(
+      cuDeviceGetAttribute(&isOffered, CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, 0));
+  CHECK(isOffered != 0 || std::getenv("OCELOT_BACKEND") == std::string("gpu"));
+  if (isOffered == 0) return;
   CUmemAllocationProp properties{};
   properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
   properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;

@@ -2,6 +2,7 @@
 // nvcc: -rdc=true
 // nvcc: -rdc=true -G --default-stream per-thread
 // nvcc12: -rdc=true -arch=sm_75
+// gpu: --switch 'Child|order|split|chain|misconfigure|useMemory=cpu'
 #include "check.h"
 
 __global__ void append(int* number, int digit) { *number = *number * 10 + digit; }

@@ -2,6 +2,7 @@
 // nvcc:
 // nvcc: --default-stream per-thread
 // nvcc12: --default-stream per-thread
+// gpu: --switch decide=cpu
 #include "fails.h"
 
 #if CUDART_VERSION >= 13000

@@ -1,0 +1,317 @@
+#include "instrument/gpu/rewriter.h"
+
+#include <fmt/core.h>
+
+#include "instrument/gpu/expansions.h"
+#include "ocelot/support/error.h"
+
+namespace ocelot::instrument {
+namespace {
+
+using namespace ptx;
+using Kind = Operand::Kind;
+
+Operand sum(CodeWriter& code, const Operand& a, const Operand& b) {
+  return code.compute({Opcode::Add, Type::U64}, {a, b});
+}
+
+Operand widened(CodeWriter& code, const Operand& value) {
+  if (value.kind != Kind::Register) return value;
+  return code.convert(value, Type::U64, unsignedType(bitsOf(code.typeOf(value))));
+}
+
+Operand listOf(std::span<const Operand> elements) {
+  return {.kind = Kind::List, .elements = {elements.begin(), elements.end()}};
+}
+
+/// Those with a place in a segment are no longer mentioned.
+void dropPlacedVariables(Body& body) {
+  const auto isPlaced = [](const Variable& variable) {
+    return variable.space == Space::Global || variable.space == Space::Const;
+  };
+  std::vector<uint32_t> newIds;
+  for (uint32_t kept = 0; const Variable& variable : body.variables)
+    newIds.push_back(isPlaced(variable) ? kept : kept++);
+  const auto renumber = [&](Operand& leaf) {
+    if (leaf.kind == Kind::LocalVariable) leaf.id = newIds[leaf.id];
+  };
+  std::ranges::for_each(body.formals, renumber);
+  for (Statement& statement : body.statements)
+    if (auto* instruction = std::get_if<Instruction>(&statement))
+      forEachLeaf(*instruction, renumber);
+  std::erase_if(body.variables, isPlaced);
+}
+
+class Rewriter {
+ public:
+  Rewriter(Output& output, FunctionId function)
+      : output_(output),
+        program_(output.program),
+        function_(function),
+        body_(program_.body(function)),
+        code_(body_, program_.function(function).position) {}
+
+  Body run() {
+    if (!output_.stateKeys().empty()) provideState();
+    for (const Statement& statement : std::exchange(body_.statements, {})) {
+      if (const auto* instruction = std::get_if<Instruction>(&statement)) {
+        rewriteAt(*instruction);
+      } else if (isKept(statement)) {
+        code_.statements.push_back(statement);
+      }
+    }
+    body_.statements = std::move(code_.statements);
+    dropPlacedVariables(body_);
+    return std::move(body_);
+  }
+
+ private:
+  /// Each indirect call gets a prototype of its own.
+  bool isKept(const Statement& statement) const {
+    const auto* definition = std::get_if<LabelDefinition>(&statement);
+    if (definition == nullptr) return std::holds_alternative<Pragma>(statement);
+    const Label::Kind kind = body_.labels[definition->label].kind;
+    return kind == Label::Kind::Code || kind == Label::Kind::BranchTargets;
+  }
+
+  void provideState() {
+    state_ = code_.newRegister(Type::B64);
+    body_.registers.back().name = kStateRegister;
+    if (function_ != output_.entry) {
+      const auto results = program_.function(function_).signature.results.size();
+      body_.formals.insert(body_.formals.begin() + ptrdiff_t(results), state_);
+      return;
+    }
+    const Operand array =
+        code_.newVariable(arrayOf(Type::U64, output_.stateKeys().size(), Space::Local, ""));
+    code_.emit({Opcode::Mov, Type::U64}, {state_, array});
+    for (const int64_t key : output_.stateKeys()) keep(key, integer(0));
+  }
+
+  /// Empty for state that is never read.
+  std::optional<Operand> stateAt(int64_t key) const {
+    const auto& keys = output_.stateKeys();
+    const auto found = std::ranges::find(keys, key);
+    if (found == keys.end()) return std::nullopt;
+    return addressAt(state_, (found - keys.begin()) * int64_t{sizeof(uint64_t)});
+  }
+
+  void keep(int64_t key, const Operand& value) {
+    if (const auto place = stateAt(key))
+      code_.emit({Opcode::St, Type::U64, {Modifier::Local}}, {*place, value});
+  }
+
+  void rewriteAt(const Instruction& instruction) {
+    const auto located = [&](const std::exception& error) {
+      return locatedMessage(program_.moduleOf(function_).name(), instruction.position,
+                            error.what());
+    };
+    try {
+      rewrite(instruction);
+    } catch (const InputError& error) {
+      throw InputError(located(error));
+    } catch (const UnsupportedError& error) {
+      throw UnsupportedError(located(error));
+    }
+  }
+
+  void rewrite(Instruction instruction) {
+    const Opcode opcode = instruction.mnemonic.opcode();
+    if (opcode == Opcode::Call) return call(instruction);
+    if (isForTools(opcode)) return expand(instruction);
+    for (Operand& operand : instruction.operands) resolve(operand, instruction.mnemonic);
+    if (opcode >= Opcode::Tex && opcode <= Opcode::Suq) translateHandle(instruction);
+    const Space space = instruction.mnemonic.space();
+    if (opcode == Opcode::Isspacep && (space == Space::Const || space == Space::Global))
+      return testSpace(instruction);
+    if (space == Space::Const) return useConstants(std::move(instruction));
+    code_.statements.emplace_back(std::move(instruction));
+  }
+
+  void expand(const Instruction& instruction) {
+    const auto& operands = instruction.operands;
+    switch (instruction.mnemonic.opcode()) {
+    case Opcode::ToolBase: {
+      const auto base = Standalone::Base(Standalone::kTools + operands[1].value);
+      return code_.emit({Opcode::Mov, Type::U64}, {operands[0], output_.readBase(base, code_)});
+    }
+    case Opcode::ToolKeep: return keep(operands[0].value, operands[1]);
+    case Opcode::ToolRecall:
+      return code_.emit({Opcode::Ld, Type::U64, {Modifier::Local}},
+                        {operands[0], stateAt(operands[1].value).value_or(Operand())});
+    default: return expandForGpu(instruction, code_);
+    }
+  }
+
+  /// A constant's address is its offset in the data segment, as it is on the CPU.
+  Operand addressOf(const Variable& definition, int64_t displacement, bool isGeneric) {
+    const Operand offset = integer(program_.offsetOf(definition).value_or(0) + displacement);
+    if (definition.space == Space::Const && !isGeneric) return offset;
+    return sum(code_, output_.readBase(Standalone::Base(program_.segmentOf(definition)), code_),
+               offset);
+  }
+
+  void resolveVariable(Operand& variable, bool isGenericAccess) {
+    if (variable.kind == Kind::LocalVariable &&
+        body_.variables[variable.id].space != Space::Const &&
+        body_.variables[variable.id].space != Space::Global)
+      return;
+    const Variable& definition = program_.definitionOf(function_, variable);
+    const int64_t displacement = variable.value;
+    if (kindOf(definition.type) == TypeKind::Opaque)
+      throw UnsupportedError(
+          fmt::format("`{}`: Ocelot implements texture and surface objects, but not .{} variables",
+                      definition.name, spelling(definition.type)));
+    if (program_.offsetOf(definition)) {
+      variable = addressOf(definition, displacement, isGenericAccess);
+    } else if (definition.space == Space::Shared) {
+      variable = output_.sharedVariableFor(definition);
+      variable.value = displacement;
+    } else {
+      throw InputError(fmt::format("the variable `{}` is defined in no PTX module of the program",
+                                   definition.name));
+    }
+  }
+
+  void resolveAddress(Operand& address, const Mnemonic& mnemonic) {
+    Operand& base = address.elements[0];
+    if (!base.isVariable()) return;
+    const uint64_t stride = program_.definitionOf(function_, base).elementSize();
+    resolveVariable(base, mnemonic.space() == Space::Generic && mnemonic.opcode() != Opcode::Mov);
+    if (base.isVariable()) return;
+    base = code_.compute({Opcode::Mov, Type::U64}, {base});
+    if (address.isIndexed) {
+      const Operand& index = address.elements[1];
+      const Type indexType = typeOf(TypeKind::Signed, bitsOf(code_.typeOf(index)));
+      base = code_.compute({Opcode::Mad, Type::S64, {Modifier::Lo}},
+                           {code_.convert(index, Type::S64, indexType), integer(stride), base});
+      address = addressAt(base, address.value);
+    }
+    if (mnemonic.opcode() == Opcode::Mov || mnemonic.opcode() == Opcode::Cvta)
+      address = code_.convert(sum(code_, address.elements[0], integer(uint64_t(address.value))),
+                              mnemonic.type(), Type::U64);
+  }
+
+  void resolve(Operand& operand, const Mnemonic& mnemonic) {
+    if (operand.kind == Kind::Address) return resolveAddress(operand, mnemonic);
+    for (Operand& element : operand.elements) resolve(element, mnemonic);
+    if (operand.kind == Kind::Function)
+      operand = integer(program_.addressOf(program_.functionOf(function_, operand)));
+    if (operand.isVariable()) resolveVariable(operand, false);
+  }
+
+  /// A generic pointer to a constant points into the data segment, and so outlasts the launch.
+  Operand offsetInData(const Operand& pointer) {
+    return code_.compute({Opcode::Sub, Type::U64},
+                         {pointer, output_.readBase(Standalone::kData, code_)});
+  }
+
+  void testSpace(const Instruction& test) {
+    Operand answer = code_.compute(
+        {Opcode::Setp, Type::U64, {Modifier::Lt}},
+        {offsetInData(test.operands[1]), integer(program_.constantSize())}, Type::Pred);
+    if (test.mnemonic.space() == Space::Global)
+      answer = code_.compute({Opcode::And, Type::Pred},
+                             {code_.compute(test.mnemonic, {test.operands[1]}, Type::Pred),
+                              code_.compute({Opcode::Not, Type::Pred}, {answer})});
+    code_.emit({Opcode::Mov, Type::Pred}, {test.operands[0], answer}, test.guard);
+  }
+
+  void useConstants(Instruction instruction) {
+    auto& operands = instruction.operands;
+    if (instruction.mnemonic.opcode() == Opcode::Cvta) {
+      const Operand given = widened(code_, operands[1]);
+      const Operand converted = instruction.mnemonic.has(Modifier::To)
+                                    ? offsetInData(given)
+                                    : sum(code_, output_.readBase(Standalone::kData, code_), given);
+      return code_.emit({Opcode::Mov, Type::U64}, {operands[0], converted}, instruction.guard);
+    }
+    for (Operand& operand : operands)
+      if (operand.kind == Kind::Address)
+        operand.elements[0] =
+            sum(code_, code_.compute({Opcode::Mov, Type::U64}, {output_.constants()}),
+                widened(code_, operand.elements[0]));
+    code_.statements.emplace_back(std::move(instruction));
+  }
+
+  void translateHandle(Instruction& instruction) {
+    const Opcode opcode = instruction.mnemonic.opcode();
+    const bool writes = opcode == Opcode::Sust || opcode == Opcode::Sured;
+    output_.result.usesTextures = true;
+    output_.result.writesSurfaces |= writes;
+    Operand& written = instruction.operands.at(writes ? 0 : 1);
+    Operand& handle = written.kind == Kind::Address ? written.elements[0] : written;
+    const Operand slot =
+        code_.compute({Opcode::And, Type::B64}, {handle, integer(Standalone::kTextureSlots - 1)});
+    const Operand entry = code_.compute(
+        {Opcode::Mad, Type::U64, {Modifier::Lo}},
+        {slot, integer(sizeof(uint64_t)), output_.readBase(Standalone::kTextures, code_)});
+    handle = code_.compute({Opcode::Ld, Type::U64, {Modifier::Global, Modifier::Nc}},
+                           {addressAt(entry)});
+  }
+
+  /// The GPU's address of the function that a pointer names, or null.
+  Operand chooseTarget(const Operand& pointer, const std::vector<FunctionId>& targets) {
+    const Operand name = widened(code_, pointer);
+    Operand chosen = integer(0);
+    for (const FunctionId target : targets) {
+      const Operand isIt = code_.compute({Opcode::Setp, Type::U64, {Modifier::Eq}},
+                                         {name, integer(program_.addressOf(target))}, Type::Pred);
+      const Operand address =
+          code_.compute({Opcode::Mov, Type::U64}, {output_.functionFor(target)});
+      chosen = code_.compute({Opcode::Selp, Type::U64}, {address, chosen, isIt});
+    }
+    return chosen;
+  }
+
+  Operand declarePrototype(const CallOperands& parts, FunctionId anyTarget) {
+    Signature prototype = program_.function(anyTarget).signature;
+    if (parts.targets->kind == Kind::Label &&
+        body_.labels[parts.targets->id].kind == Label::Kind::CallPrototype)
+      prototype = body_.labels[parts.targets->id].prototype;
+    output_.addStateParameter(prototype, "_");
+    for (auto* formals : {&prototype.results, &prototype.parameters})
+      for (Variable& formal : *formals) formal.name = "_";
+    Operand label = code_.newLabel(Label::Kind::CallPrototype);
+    body_.labels[label.id].prototype = std::move(prototype);
+    code_.place(label);
+    return label;
+  }
+
+  void call(const Instruction& original) {
+    const CallOperands parts = callOperands(original);
+    std::vector<FunctionId> targets = output_.calls.targetsOf(function_, parts);
+    std::erase_if(targets, [&](FunctionId target) {
+      const Function& function = program_.function(target);
+      return !function.isDefined &&
+             (parts.targets != nullptr || function.name == "__cxa_pure_virtual");
+    });
+    if (targets.empty()) return code_.emit(Opcode::Trap, {}, original.guard);
+
+    Instruction rewritten = original;
+    auto& operands = rewritten.operands;
+    operands.clear();
+    if (!parts.results.empty()) operands.push_back(listOf(parts.results));
+    operands.push_back(parts.targets == nullptr ? output_.functionFor(targets[0])
+                                                : chooseTarget(*parts.callee, targets));
+    Operand arguments = listOf(parts.arguments);
+    if (!output_.stateKeys().empty() && program_.function(targets[0]).isDefined)
+      arguments.elements.insert(arguments.elements.begin(), state_);
+    operands.push_back(std::move(arguments));
+    if (parts.targets != nullptr) operands.push_back(declarePrototype(parts, targets[0]));
+    code_.statements.emplace_back(std::move(rewritten));
+  }
+
+  Output& output_;
+  const Program& program_;
+  FunctionId function_;
+  Body body_;
+  CodeWriter code_;
+  Operand state_;
+};
+
+}  // namespace
+
+Body rewriteForGpu(Output& output, FunctionId function) { return Rewriter(output, function).run(); }
+
+}  // namespace ocelot::instrument

@@ -1,0 +1,106 @@
+// What the instructions that only tools have become on a GPU. The CPU engines have them built in.
+
+#include <ocelot/tool/warp.h>
+
+using namespace ocelot::tool;
+
+namespace {
+
+template <u32 Index>
+__device__ __forceinline__ u64 source() {
+  u64 value = 0;
+  asm("tool.fact.u64 %0, %1, %2;" : "=l"(value) : "n"(u32(Fact::Operand)), "n"(Index));
+  return value;
+}
+
+__device__ __forceinline__ u32 belowThisLane(u32 lanes) {
+  u32 lower = 0;
+  asm("mov.u32 %0, %%lanemask_lt;" : "=r"(lower));
+  return lanes & lower;
+}
+
+/// This lane must be among them.
+__device__ __forceinline__ bool isLowestOf(u32 lanes) { return belowThisLane(lanes) == 0; }
+
+/// Combines the amounts of the lanes that name one cell, so that it takes one atomic. There is one
+/// trip for each different amount, and mostly they are all the same.
+template <bool IsMaximum>
+__device__ __forceinline__ void update() {
+  const u32 active = warp::activeMask();
+  const u64 cell = source<0>();
+  const u64 amount = source<1>();
+  const u32 peers = __match_any_sync(active, cell);
+  u64 combined = 0;
+  for (u32 left = active; left != 0;) {
+    const u64 next = __shfl_sync(active, amount, __ffs(int(left)) - 1);
+    const u32 same = __ballot_sync(active, int(amount == next));
+    const u32 count = __popc(same & peers);
+    combined = IsMaximum ? max(combined, count != 0 ? next : 0) : combined + next * count;
+    left &= ~same;
+  }
+  if (isLowestOf(peers) && combined != 0) {
+    auto* target = reinterpret_cast<u64*>(cell);
+    IsMaximum ? atomicMax(target, combined) : atomicAdd(target, combined);
+  }
+  __syncwarp(active);
+}
+
+__device__ __forceinline__ u32 widthOf(u64 bytes, u32 least, u32 most) {
+  return 1U << (31 - __clz(int(min(max(u32(bytes), least), most))));
+}
+
+/// Whether each lane has the same unit as its partner, if that is active.
+__device__ __forceinline__ bool pairsUp(u32 active, u32 unit, u32 distance) {
+  const u32 partner = 1U << (laneInWarp() ^ distance);
+  const u32 equals = __match_any_sync(active, unit);
+  return __all_sync(active, int((partner & active & ~equals) == 0)) != 0;
+}
+
+}  // namespace
+
+extern "C" {
+
+__device__ void update_sum() { update<false>(); }
+__device__ void update_maximum() { update<true>(); }
+
+__device__ void update_constant() {
+  const u32 active = warp::activeMask();
+  const u32 peers = __match_any_sync(active, source<0>());
+  if (isLowestOf(peers))
+    atomicAdd(reinterpret_cast<u64*>(source<0>()), source<1>() * __popc(peers));
+  __syncwarp(active);
+}
+
+__device__ void update_once() {
+  const u32 active = warp::activeMask();
+  if (isLowestOf(active) && source<1>() != 0)
+    atomicAdd(reinterpret_cast<u64*>(source<0>()), source<1>());
+  __syncwarp(active);
+}
+
+__device__ void footprint() {
+  const u64 address = source<0>();
+  const u64 bytes = widthOf(source<1>(), 1, 32);
+  const u64 half = laneInWarp() / 16;
+  detail::replace(0, warp::distinct(address / 32) | warp::distinct(address & -bytes) * bytes << 16 |
+                         u64{warp::distinct(address / 64 * 2 + half)} << 32 |
+                         u64{warp::distinct(half)} << 48);
+}
+
+// Each group of lanes needs a wavefront for every unit that its busiest bank has.
+__device__ void conflicts() {
+  const u32 active = warp::activeMask();
+  const u32 bytes = widthOf(source<1>(), 4, 16);
+  const u32 unit = u32(source<0>()) / bytes;
+  const u32 banks = 128 / bytes;
+  const bool isPaired =
+      source<2>() != 0 && banks < 32 && (pairsUp(active, unit, 1) || pairsUp(active, unit, 2));
+  const u32 group = laneInWarp() / (isPaired ? 2 * banks : banks);
+  const u32 members = __match_any_sync(active, group);
+  const u32 firsts = warp::ballot(isLowestOf(__match_any_sync(active, unit) & members));
+  const u32 rivals = __match_any_sync(active, unit % banks) & members & firsts;
+  // A lane's rank in its bank is the wavefront that serves it.
+  const u32 rank = __popc(belowThisLane(rivals));
+  detail::replace(0, warp::distinct(group * 32 + rank, firsts) - warp::distinct(group));
+}
+}
