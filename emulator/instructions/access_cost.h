@@ -9,10 +9,10 @@ namespace ocelot::emulator {
 
 inline constexpr unsigned kSegmentSize = 64;
 
-/// From the lowest 16 bits up: the 32-byte sectors, the distinct bytes, the 64-byte segments of
+/// From the lowest 8 bits up: the 32-byte sectors, the distinct addresses, the 64-byte segments of
 /// each half-warp, and the half-warps with a lane.
 uint64_t footprintOf(const uint64_t* addresses, LaneMask lanes, unsigned bytes);
-inline constexpr unsigned kHalfWarpsShift = 48;
+inline constexpr unsigned kHalfWarpsShift = 24;
 
 /// The wavefronts of a shared access beyond the fewest possible.
 uint32_t bankConflictsOf(const uint32_t* addresses, LaneMask lanes, unsigned bytes, bool isLoad);

@@ -11,63 +11,87 @@ constexpr unsigned kSectorSize = 32;
 constexpr unsigned kHalfWarp = kWarpSize / 2;
 constexpr unsigned kBankRow = 128;
 
-/// For each of `count` keys, the least that it differs from any before it, bit by bit. A key is
-/// the first in its aligned run of 2^n if that is at least 2^n.
+bool isContiguous(LaneMask lanes) { return ((lanes + (lanes & -lanes)) & lanes) == 0; }
+
+constexpr Lanes<LaneMask> kLaneBits = [] {
+  Lanes<LaneMask> bits{};
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) bits[lane] = 1U << lane;
+  return bits;
+}();
+bool has(LaneMask lanes, unsigned lane) { return (lanes & kLaneBits[lane]) != 0; }
+
+// The loops over all lanes have no branches, so that they become vector code.
+
+/// For each lane, the least that its key differs from that of an earlier one among `lanes`, bit by
+/// bit. A key is the first in its aligned run of 2^n if that is at least 2^n.
 template <class Key>
-Lanes<Key> noveltiesOf(const Key* keys, unsigned count) {
+Lanes<Key> noveltiesOf(const Key* keys, LaneMask lanes) {
   Lanes<Key> least;
-  least.fill(~Key{0});
-  if (std::is_sorted(keys, keys + count)) {
-    for (unsigned index = 1; index < count; ++index) least[index] = keys[index] ^ keys[index - 1];
-    return least;
+  if (isContiguous(lanes)) {
+    Lanes<Key> previous;
+    previous[0] = 0;
+    std::copy_n(keys, kWarpSize - 1, &previous[1]);
+    Key descents = 0;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      const Key follows = -Key(has(lanes & lanes << 1, lane));
+      descents |= follows & -Key(keys[lane] < previous[lane]);
+      least[lane] = (keys[lane] ^ previous[lane]) | ~follows;
+    }
+    if (descents == 0) return least;
   }
-  Lanes<Key> all{};
-  std::copy_n(keys, count, all.begin());
-  for (Key earlier = 0; earlier + 1 < count; ++earlier)
-    for (Key index = 0; index < kWarpSize; ++index)
-      least[index] = std::min(least[index], (all[index] ^ all[earlier]) | -Key(index <= earlier));
+  least.fill(~Key{0});
+  for (const unsigned earlier : SetBits(lanes))
+    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+      least[lane] = std::min(least[lane], (keys[lane] ^ keys[earlier]) | -Key(lane <= earlier));
   return least;
 }
 
 template <class Key>
-uint64_t countAtLeast(const Lanes<Key>& novelties, unsigned count, unsigned size) {
-  return uint64_t(std::count_if(novelties.begin(), novelties.begin() + count,
-                                [size](Key each) { return each >= size; }));
+uint64_t countAtLeast(const Lanes<Key>& novelties, LaneMask lanes, unsigned size) {
+  unsigned count = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    count += unsigned(novelties[lane] >= size) & unsigned(has(lanes, lane));
+  return count;
 }
 
 template <class Key>
 uint64_t footprintWith(const uint64_t* addresses, LaneMask lanes, unsigned bytes) {
-  Lanes<Key> keys{};
-  unsigned count = 0;
-  for (const unsigned lane : SetBits(lanes)) keys[count++] = Key(addresses[lane]);
-  const auto lower = unsigned(std::popcount(lanes & lowBits(kHalfWarp)));
-  const Lanes<Key> inWarp = noveltiesOf(keys.data(), count);
-  const uint64_t segments =
-      countAtLeast(inWarp, lower, kSegmentSize) +
-      countAtLeast(noveltiesOf(keys.data() + lower, count - lower), count - lower, kSegmentSize);
-  const uint64_t halves = uint64_t(lower != 0) + uint64_t(lower != count);
-  return countAtLeast(inWarp, count, kSectorSize) |
-         countAtLeast(inWarp, count, bytes) * bytes << 16 | segments << 32 |
-         halves << kHalfWarpsShift;
+  Lanes<Key> keys;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) keys[lane] = Key(addresses[lane]);
+  const LaneMask lower = lanes & LaneMask(lowBits(kHalfWarp));
+  const LaneMask upper = lanes & ~lower;
+  const Lanes<Key> inWarp = noveltiesOf(keys.data(), lanes);
+  const uint64_t segments = countAtLeast(inWarp, lower, kSegmentSize) +
+                            countAtLeast(noveltiesOf(keys.data(), upper), upper, kSegmentSize);
+  const uint64_t halves = uint64_t(lower != 0) + uint64_t(upper != 0);
+  return countAtLeast(inWarp, lanes, kSectorSize) | countAtLeast(inWarp, lanes, bytes) << 8 |
+         segments << 16 | halves << kHalfWarpsShift;
 }
 
 bool pairsUp(const uint32_t* addresses, LaneMask lanes, unsigned distance, unsigned unit) {
   for (const unsigned lane : SetBits(lanes))
-    if ((lanes >> (lane ^ distance) & 1) != 0 &&
-        (addresses[lane] ^ addresses[lane ^ distance]) >= unit)
+    if (has(lanes, lane ^ distance) && (addresses[lane] ^ addresses[lane ^ distance]) >= unit)
       return false;
   return true;
 }
 
 unsigned wavefrontsOf(const uint32_t* addresses, LaneMask lanes, unsigned unit) {
-  Lanes<uint32_t> keys{};
-  unsigned count = 0;
-  for (const unsigned lane : SetBits(lanes)) keys[count++] = addresses[lane];
-  const Lanes<uint32_t> novelties = noveltiesOf(keys.data(), count);
+  const auto bankOf = [&, shift = std::countr_zero(unit)](unsigned lane) {
+    return addresses[lane] % kBankRow >> shift;
+  };
+  const Lanes<uint32_t> novelties = noveltiesOf(addresses, lanes);
+  LaneMask firsts = 0;
+  uint32_t banks = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const uint32_t isFirst = uint32_t(novelties[lane] >= unit) & uint32_t(has(lanes, lane));
+    firsts |= -isFirst & kLaneBits[lane];
+    banks |= isFirst << bankOf(lane);
+  }
+  if (std::popcount(banks) == std::popcount(firsts)) return 1;
   Lanes<uint8_t> words{};
-  for (unsigned index = 0; index < count; ++index)
-    words[keys[index] % kBankRow >> std::countr_zero(unit)] += uint8_t(novelties[index] >= unit);
-  return std::ranges::max(words);
+  uint8_t most = 0;
+  for (const unsigned lane : SetBits(firsts)) most = std::max(most, ++words[bankOf(lane)]);
+  return most;
 }
 
 unsigned widthIn(const Issue& issue) {
@@ -109,11 +133,12 @@ void update(const Issue& issue) {
 }  // namespace
 
 uint64_t footprintOf(const uint64_t* addresses, LaneMask lanes, unsigned bytes) {
-  uint64_t differences = 0;
-  for (const unsigned lane : SetBits(lanes))
-    differences |= addresses[lane] ^ addresses[*SetBits(lanes)];
-  return differences >> 32 == 0 ? footprintWith<uint32_t>(addresses, lanes, bytes)
-                                : footprintWith<uint64_t>(addresses, lanes, bytes);
+  uint32_t differences = 0;
+  const auto first = uint32_t(addresses[*SetBits(lanes)] >> 32);
+  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    differences |= (uint32_t(addresses[lane] >> 32) ^ first) & -uint32_t(has(lanes, lane));
+  return differences == 0 ? footprintWith<uint32_t>(addresses, lanes, bytes)
+                          : footprintWith<uint64_t>(addresses, lanes, bytes);
 }
 
 uint32_t bankConflictsOf(const uint32_t* addresses, LaneMask lanes, unsigned bytes, bool isLoad) {

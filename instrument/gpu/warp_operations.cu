@@ -82,9 +82,9 @@ __device__ void footprint() {
   const u64 address = source<0>();
   const u64 bytes = widthOf(source<1>(), 1, 32);
   const u64 half = laneInWarp() / 16;
-  detail::replace(0, warp::distinct(address / 32) | warp::distinct(address & -bytes) * bytes << 16 |
-                         u64{warp::distinct(address / 64 * 2 + half)} << 32 |
-                         u64{warp::distinct(half)} << 48);
+  detail::replace(0, warp::distinct(address / 32) | warp::distinct(address & -bytes) << 8 |
+                         warp::distinct(address / 64 * 2 + half) << 16 |
+                         warp::distinct(half) << 24);
 }
 
 // Each group of lanes needs a wavefront for every unit that its busiest bank has.

@@ -4,6 +4,18 @@ namespace ocelot::analysis {
 
 using namespace kernel;
 
+namespace {
+
+std::vector<unsigned> countWrites(const Kernel& kernel) {
+  std::vector<unsigned> writes(kernel.registerBits.size());
+  for (const Block& block : kernel.blocks)
+    for (const Operation& operation : block.operations)
+      for (const Register result : operation.results) ++writes[result];
+  return writes;
+}
+
+}  // namespace
+
 // Starts from the hope that nothing diverges, and gives up what proves untrue.
 Divergence::Divergence(const Kernel& kernel, const Liveness& liveness,
                        const Specialization& specialization)
@@ -42,6 +54,7 @@ bool Divergence::propagateShapes() {
   const auto isKnown = [this](const Value& value) {
     return value.isConstant || hasShape_[value.reg()];
   };
+  const std::vector<unsigned> writes = countWrites(kernel_);
   bool changed = false;
   for (BlockId id = 0; id < kernel_.blocks.size(); ++id) {
     for (const Operation& operation : kernel_.blocks[id].operations) {
@@ -53,7 +66,8 @@ bool Divergence::propagateShapes() {
             isHeldByWaitingLanes(reg, id)
                 ? Shape{Pattern::varying(specialization_.lanes, kernel_.registerBits[reg])}
                 : shapeOf(operation, index);
-        if (hasShape_[reg]) shape = shapes_[reg].meet(shape);
+        // A hope that has been given up would only spoil the meet, where there is no other write.
+        if (hasShape_[reg] && writes[reg] > 1) shape = shapes_[reg].meet(shape);
         changed |= !hasShape_[reg] || shape != shapes_[reg];
         shapes_[reg] = shape;
         hasShape_[reg] = true;

@@ -49,6 +49,16 @@ TEST(Shapes, FollowAThreadIndexIntoAnAddress) {
   EXPECT_EQ(shapes[1].index.delta(31), 31);
 }
 
+TEST(Shapes, SurviveALoopWhoseFirstTripIsBetterAligned) {
+  const auto shapes = Analysed(
+                          "mov.u32 %r3, 0; again: add.s32 %r4, %r3, %r0; mad.wide.s32 %d1, %r4, 4, "
+                          "%d0; st.u64 [%d0], %d1;"
+                          "add.s32 %r3, %r3, 1; setp.lt.s32 %p0, %r3, %r1; @%p0 bra again;")
+                          .stored();
+  EXPECT_EQ(shapes[0].scale, 4);
+  EXPECT_EQ(shapes[0].index.delta(31), 31);
+}
+
 TEST(Shapes, KnowWhatIsUniformInAWarp) {
   const auto shapes =
       Analysed(

@@ -65,7 +65,7 @@ OCELOT_INLINE void keep(u64 value) {
   asm volatile("tool.keep.u64 %0, %1;" ::"n"(Id), "l"(value));
 }
 
-/// The fields of a `warp::Footprint`, 16 bits each, lowest first.
+/// The fields of a `warp::Footprint`, 8 bits each, lowest first. The second counts whole accesses.
 OCELOT_INLINE u64 footprint(u64 address, u32 bytes) {
   u64 fields = 0;
   asm volatile("tool.footprint.u64 %0, %1, %2;" : "=l"(fields) : "l"(address), "r"(bytes));

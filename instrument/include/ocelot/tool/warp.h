@@ -38,8 +38,8 @@ struct Footprint {
 
 /// `bytes` is a power of two up to 32, the same in each lane.
 OCELOT_INLINE Footprint footprint(u64 address, u32 bytes) {
-  const u64 fields = detail::footprint(address, bytes);
-  return {u32(fields) & 0xFFFF, u32(fields) >> 16, u32(fields >> 32) & 0xFFFF, u32(fields >> 48)};
+  const auto fields = u32(detail::footprint(address, bytes));
+  return {fields & 0xFF, (fields >> 8 & 0xFF) * bytes, fields >> 16 & 0xFF, fields >> 24};
 }
 
 /// The wavefronts of an access to shared memory beyond the fewest possible.
