@@ -20,4 +20,10 @@ ocelot_cuda_object("${CMAKE_CURRENT_BINARY_DIR}/large.o" "${CMAKE_CURRENT_SOURCE
 add_custom_target(benchmarks ALL DEPENDS "${measure}" "${CMAKE_CURRENT_BINARY_DIR}/small"
                   "${CMAKE_CURRENT_BINARY_DIR}/large.o" report)
 
+add_library(benchmark_sweep STATIC sweep.cpp)
+target_link_libraries(benchmark_sweep PRIVATE benchmark_jobs fmt::fmt)
+ocelot_cuda_program("${CMAKE_CURRENT_BINARY_DIR}/sweep" OBJECTS "${measure}.kernels.o" DEPENDS benchmark_sweep
+                    LINK "$<TARGET_FILE:benchmark_sweep>" -lfmt -Xcompiler ${OpenMP_CXX_FLAGS})
+add_custom_target(model_benchmark ALL DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/sweep")
+
 add_test(NAME benchmarks/results COMMAND ocelot run --backend jit "${measure}" cuda 0)

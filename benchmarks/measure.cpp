@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <random>
 #include <thread>
 
+#include "inputs.h"
 #include "jobs.h"
 #include "side.h"
 
@@ -19,17 +19,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
-
-void fillInputs(const Arrays& arrays) {
-  std::minstd_rand dice(1);
-  for (float* input : {arrays.a, arrays.b})
-    std::generate_n(input, kLength, [&] { return float(dice() >> 7) * 0x1p-24F; });
-  arrays.indices[0] = 0;
-  for (int row = 0; row < kSparseRows; ++row)
-    arrays.indices[row + 1] = arrays.indices[row] + 1 + int(dice() % kLongestRow);
-  std::generate_n(arrays.indices + kSparseRows + 1, arrays.indices[kSparseRows],
-                  [&] { return int(dice() % kSparseRows); });
-}
 
 /// Also serves to compile the kernel and to touch the memory.
 void checkResult(const Job& job, const std::function<void()>& run, Arrays arrays, size_t parts) {

@@ -6,3 +6,4 @@ target_link_libraries(ocelot PRIVATE ocelot_instrument ocelot_translator_loader 
 add_dependencies(ocelot ocelot-intercept)
 
 add_subdirectory(report)
+add_subdirectory(model)

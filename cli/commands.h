@@ -12,5 +12,6 @@ int run(Arguments arguments);
 int profile(Arguments arguments);
 int inspect(Arguments arguments);
 int reportOn(Arguments arguments);
+int model(Arguments arguments);
 
 }  // namespace ocelot::cli

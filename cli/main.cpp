@@ -19,6 +19,7 @@ Usage:
   ocelot profile [OPTIONS] [--] PROGRAM [ARGS...]   measure its kernels
   ocelot inspect [OPTIONS] FILE                     show the kernels in a binary or a PTX file
   ocelot report [OPTIONS] PROFILE...                sum up, draw, export or compare profiles
+  ocelot model fit|predict ...                      learn kernel time from counts, and predict it
   ocelot --version
 
 `ocelot COMMAND --help` lists a command's options.
@@ -31,6 +32,7 @@ int dispatch(Arguments arguments) {
   if (command == "profile") return profile(arguments.subspan(1));
   if (command == "inspect") return inspect(arguments.subspan(1));
   if (command == "report") return reportOn(arguments.subspan(1));
+  if (command == "model") return model(arguments.subspan(1));
   if (command == "--help" || command == "-h" || command == "help") {
     fmt::print("{}", kHelp);
   } else if (command == "--version") {

@@ -44,7 +44,14 @@ add_subdirectory(command/binaries)
 add_dependencies(command_tests test_fixtures test_binaries)
 
 ocelot_cuda_program("${fixtures}/workload" SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/reports/fixtures/workload.cu" FLAGS -lineinfo)
-add_custom_target(report_fixtures ALL DEPENDS "${fixtures}/workload")
+add_custom_target(report_fixtures DEPENDS "${fixtures}/workload")
+
+ocelot_gtest(reports)
+target_sources(reports_tests PRIVATE command/command.cpp)
+target_compile_options(reports_tests PRIVATE -O0)
+target_compile_definitions(reports_tests PRIVATE "OCELOT_COMMAND=\"$<TARGET_FILE:ocelot>\""
+                           "OCELOT_TEST_DIR=\"${CMAKE_CURRENT_BINARY_DIR}\"")
+add_dependencies(reports_tests report_fixtures)
 
 add_test(NAME command/Gpu:hardware COMMAND command_tests --gtest_filter=Gpu.*)
 set_tests_properties(command/Gpu:hardware PROPERTIES LABELS hardware ENVIRONMENT OCELOT_TEST_HARDWARE=1

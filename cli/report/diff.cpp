@@ -152,8 +152,11 @@ Comparison compareRuns(const RunTotals& before, const RunTotals& after, const Na
   if (!added.empty()) comparer.compare("(all kernels)", sumOfKernels(before), sumOfKernels(after));
 
   Comparison comparison{"", comparer.regressions, doubtsAbout(before, after, comparer)};
-  if (comparer.compared == 0 && unrepeatable.empty())
-    comparison.doubts.emplace_back("the runs have no exact metric in common");
+  const bool isAllLeftOut = !unrepeatable.empty() && sumOfKernels(after).all().empty();
+  if (comparer.compared == 0 && comparer.lost.empty() && !isAllLeftOut)
+    comparison.doubts.emplace_back(metrics.isEmpty()
+                                       ? "the runs have no exact metric in common"
+                                       : "--metric matches no metric that both runs have");
   std::string& text = comparison.text;
   text = fmt::format("{} of {} changed\n", comparer.table.size() - 1,
                      counted(comparer.compared, "exact metric"));

@@ -1,0 +1,151 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "cli/command_line.h"
+#include "cli/model/forecast.h"
+#include "cli/model/model_file.h"
+#include "cli/model/training.h"
+#include "cli/report/readable.h"
+#include "cli/report/run_files.h"
+#include "ocelot/support/error.h"
+#include "ocelot/support/text.h"
+
+namespace ocelot::cli {
+namespace {
+
+constexpr std::string_view kHelp = R"(Usage:
+  ocelot model fit [OPTIONS] PROFILE...             learn kernel time from exact counts
+  ocelot model predict [OPTIONS] MODEL PROFILE...   apply what was learnt to other counts
+
+`ocelot model COMMAND --help` lists a command's options.
+)";
+
+void printFormula(const std::string& heading, const std::string& target, const Formula& formula) {
+  fmt::print("{}\n", heading);
+  for (const Term& term : formula) {
+    const bool isFirst = &term == formula.data();
+    fmt::print("  {:{}} {} {}\n", isFirst ? target : "", target.size(), isFirst ? '=' : '+',
+               shortened(describe(term)));
+  }
+}
+
+void printModel(const Model& model) {
+  for (const Cluster& cluster : model.clusters) {
+    std::vector<std::string> kernels;
+    for (const Cluster::Member& member : cluster.members) kernels.push_back(member.kernel);
+    printFormula("For launches like those of " + listed(kernels), model.target, cluster.formula);
+  }
+  printFormula("For any other launch", model.target, model.general);
+  const auto rowOf = [](const char* name,
+                        const std::optional<Validation>& errors) -> std::vector<std::string> {
+    if (!errors) return {name, "-", "-"};
+    return {name, readablePercent(errors->error), readablePercent(errors->baselineError)};
+  };
+  fmt::print("\nMean error, cross-validated\n{}",
+             layOut({{"Unseen", "This model", "Instruction count alone"},
+                     rowOf("sizes", model.unseenSizes),
+                     rowOf("kernels", model.unseenKernels)}));
+}
+
+int fit(Arguments arguments) {
+  const auto line = parseCommandLine(
+      {"model fit",
+       "PROFILE...",
+       "Learns kernel time from profiles of the same commands: some with tools, for the counts, "
+       "and\nsome with `--backend jit --tool none`, for the times.",
+       {{"output", nullptr, "FILE", "where the model goes (default: ocelot-model.json)"},
+        {"csv", nullptr, "FILE",
+         "machine parameters or measurements, by profile, kernel or launch"},
+        {"target", nullptr, "COLUMN",
+         "learn this column of --csv, such as energy, instead of time"}}},
+      arguments);
+  if (!line) return EXIT_SUCCESS;
+  const auto& options = line->options;
+  if (line->operands.empty()) throw UsageError("no profile given; see `ocelot model fit --help`");
+  if (options.contains("target") && !options.contains("csv"))
+    throw UsageError("--target needs --csv");
+  const std::string output =
+      options.contains("output") ? options.at("output") : "ocelot-model.json";
+  std::vector<std::string> inputs = line->operands;
+  if (options.contains("csv")) inputs.push_back(options.at("csv"));
+  requireSafeOutput(output, inputs);
+
+  const std::optional<Sheet> sheet =
+      options.contains("csv") ? std::optional(readSheet(options.at("csv"))) : std::nullopt;
+  const Launches launches = readLaunches(line->operands);
+  const bool learnsTime = !sheet || !options.contains("target");
+  if (learnsTime)
+    for (const std::string& omission : launches.omissions) report(omission);
+  const Samples samples = learnsTime ? timeSamples(launches, sheet)
+                                     : sheetSamples(launches, *sheet, options.at("target"));
+  const Model model = train(samples);
+  saveModel(output, model);
+
+  std::set<std::string> kernels;
+  for (const Sample& sample : samples.list) kernels.insert(sample.kernel);
+  fmt::print("Fitted to {} of {}, and saved as {}\n\n", counted(samples.list.size(), "sample"),
+             counted(kernels.size(), "kernel"), output);
+  printModel(model);
+  return EXIT_SUCCESS;
+}
+
+Values parametersFor(const Model& model, const std::string& settings) {
+  Values parameters;
+  for (const auto& [name, seen] : model.parameters)
+    if (seen.least == seen.greatest) parameters[name] = seen.least;
+  for (const std::string& setting : split(settings, "\n")) {
+    const size_t equals = setting.rfind('=');
+    const std::string name = setting.substr(0, equals);
+    const std::optional<double> value = parseNumber<double>(setting.substr(equals + 1));
+    if (equals == std::string::npos || !value || !std::isfinite(*value))
+      throw UsageError(fmt::format("--set takes NAME=NUMBER, not `{}`", setting));
+    if (!model.parameters.contains(name))
+      throw UsageError(fmt::format("the model has no parameter `{}`", name));
+    parameters[name] = *value;
+  }
+  for (const auto& [name, seen] : model.parameters)
+    if (!parameters.contains(name))
+      throw UsageError(fmt::format("the model needs `--set {}=NUMBER`; it has seen {:g} to {:g}",
+                                   name, seen.least, seen.greatest));
+  return parameters;
+}
+
+int applyModel(Arguments arguments) {
+  const auto line =
+      parseCommandLine({"model predict",
+                        "MODEL PROFILE...",
+                        "Applies a model to the counts in profiles. Given profiles with `--tool "
+                        "none` too, it compares.",
+                        {{"set", nullptr, "NAME=NUMBER",
+                          "a machine parameter of the model; may be repeated", false, true}}},
+                       arguments);
+  if (!line) return EXIT_SUCCESS;
+  if (line->operands.size() < 2)
+    throw UsageError("give a model and a profile; see `ocelot model predict --help`");
+  const Model model = loadModel(line->operands.front());
+  const Values parameters =
+      parametersFor(model, line->options.contains("set") ? line->options.at("set") : "");
+  const Forecast result =
+      forecast(model, parameters, readLaunches({line->operands.begin() + 1, line->operands.end()}));
+  fmt::print("{}", result.table);
+  std::fflush(stdout);
+  for (const std::string& warning : result.warnings) report(warning);
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+int model(Arguments arguments) {
+  const std::string command = arguments.empty() ? "" : arguments.front();
+  if (command == "fit") return fit(arguments.subspan(1));
+  if (command == "predict") return applyModel(arguments.subspan(1));
+  if (command != "--help" && command != "-h")
+    throw UsageError("`ocelot model` takes `fit` or `predict`; see `ocelot model --help`");
+  fmt::print("{}", kHelp);
+  return EXIT_SUCCESS;
+}
+
+}  // namespace ocelot::cli
