@@ -150,12 +150,7 @@ Samples timeSamples(const Launches& launches, const std::optional<Sheet>& sheet)
 }
 
 Samples sheetSamples(const Launches& launches, const Sheet& sheet, const std::string& target) {
-  if (!sheet.rows.front().values.contains(target)) {
-    std::vector<std::string> columns;
-    for (const auto& [name, value] : sheet.rows.front().values) columns.push_back('`' + name + '`');
-    throw InputError(fmt::format("{} has no column of numbers `{}`; it has {}", sheet.path, target,
-                                 columns.empty() ? "none" : listed(columns)));
-  }
+  const std::string column = sheet.columnNamed(target);
   const RowFinder finder(sheet, launches);
   std::map<const Sheet::Row*, std::map<size_t, double>> worksOfRows;
   for (const Launches::Launch& launch : launches.counted)
@@ -164,12 +159,11 @@ Samples sheetSamples(const Launches& launches, const Sheet& sheet, const std::st
   std::vector<Sample> list;
   std::vector<Values> parameters;
   for (const Sheet::Row& row : sheet.rows) {
-    if (row.values.at(target) <= 0)
+    if (row.values.at(column) <= 0)
       throw InputError(fmt::format("{}:{}: `{}` must be above zero", sheet.path, row.line, target));
     if (!worksOfRows.contains(&row))
-      throw InputError(
-          fmt::format("{}:{}: the profiles have no counted launch that this row is about",
-                      sheet.path, row.line));
+      throw InputError(fmt::format("{}:{}: the profiles have no counted launch with {}", sheet.path,
+                                   row.line, row.key.describe()));
     Sample sum;
     std::set<std::string> kernels;
     double count = 0;
@@ -181,8 +175,8 @@ Samples sheetSamples(const Launches& launches, const Sheet& sheet, const std::st
     }
     for (auto& [name, value] : sum.values) value /= count;
     list.push_back({fmt::format("{}", fmt::join(kernels, " + ")), std::move(sum.values),
-                    row.values.at(target) / count});
-    parameters.emplace_back(row.values).erase(target);
+                    row.values.at(column) / count});
+    parameters.emplace_back(row.values).erase(column);
   }
   return gather(target, std::move(list), parameters);
 }

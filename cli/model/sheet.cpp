@@ -20,7 +20,7 @@ struct Record {
   bool isUnclosed = false;
 };
 
-/// Leaves out blank rows, and empty cells at the end of a row.
+/// Leaves out blank rows, comments, and empty cells at the end of a row.
 std::vector<Record> recordsOf(const std::string& text, char separator) {
   std::vector<Record> records{{1, {""}}};
   size_t line = 1;
@@ -46,14 +46,19 @@ std::vector<Record> recordsOf(const std::string& text, char separator) {
     while (!record.cells.empty() && record.cells.back().empty()) record.cells.pop_back();
   }
   std::erase_if(records, [](const Record& record) {
-    return record.cells.empty() || record.cells[0].starts_with('#');
+    return record.cells.empty() || record.cells[0].starts_with("# ");
   });
   return records;
 }
 
+std::string lowerCase(std::string text) {
+  for (char& letter : text) letter = char(std::tolower(uint8_t(letter)));
+  return text;
+}
+
 /// Empty unless it is the heading of a key.
-std::string keyNamed(std::string heading) {
-  for (char& letter : heading) letter = char(std::tolower(uint8_t(letter)));
+std::string keyNamed(const std::string& cell) {
+  std::string heading = lowerCase(cell);
   return heading == "profile" || heading == "kernel" || heading == "launch" ? heading : "";
 }
 
@@ -200,6 +205,25 @@ class SheetReader {
 };
 
 }  // namespace
+
+std::string Sheet::Key::describe() const {
+  std::vector<std::string> parts;
+  if (profile) parts.push_back("profile `" + *profile + '`');
+  if (kernel) parts.push_back("kernel `" + *kernel + '`');
+  if (launch) parts.push_back(fmt::format("number {}", *launch));
+  return listed(parts);
+}
+
+std::string Sheet::columnNamed(const std::string& name) const {
+  if (rows.front().values.contains(name)) return name;
+  std::vector<std::string> columns;
+  for (const auto& [heading, value] : rows.front().values) {
+    if (lowerCase(heading) == lowerCase(name)) return heading;
+    columns.push_back('`' + heading + '`');
+  }
+  throw InputError(fmt::format("{} has no column of numbers `{}`; it has {}", path, name,
+                               columns.empty() ? "none" : listed(columns)));
+}
 
 Sheet readSheet(const std::string& path) { return SheetReader(path).read(); }
 

@@ -15,6 +15,7 @@ struct Sheet {
     std::optional<uint64_t> launch;
 
     auto operator<=>(const Key&) const = default;
+    std::string describe() const;
   };
   struct Row {
     size_t line = 0;
@@ -24,6 +25,9 @@ struct Sheet {
 
   std::string path;
   std::vector<Row> rows;  ///< At least one; all have the same columns
+
+  /// The heading as the file spells it, in whatever case. Throws InputError.
+  std::string columnNamed(const std::string& name) const;
 };
 
 /// Takes the file as spreadsheets save it. Throws InputError, which names the line and the cause.

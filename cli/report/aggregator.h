@@ -15,6 +15,7 @@ class Aggregator final : public RecordSink {
   void onLaunch(const LaunchRecord& launch) override;
   void onActivity(const Activity& activity) override;
   void onFinding(const CheckFinding& finding) override;
+  void onUncheckedLaunches(uint64_t count) override { run_.uncheckedLaunches += count; }
   void onEnd() override;
 
  private:

@@ -86,6 +86,15 @@ std::string filtersOf(const Header& header) {
   return filtersAmong(header, {"kernel", "launches", "lines", "instructions", "sample_blocks"});
 }
 
+std::string checkVerdictOf(const RunTotals& run) {
+  return fmt::format("The checker found {} and {}{}.", counted(run.checkErrors, "error"),
+                     counted(run.checkWarnings, "warning"),
+                     run.uncheckedLaunches == 0
+                         ? ""
+                         : fmt::format(", and skipped or could not finish {}",
+                                       counted(run.uncheckedLaunches, "launch")));
+}
+
 std::vector<std::string> caveatsOf(const RunTotals& run) {
   if (run.processes.empty() && run.isChecked) return {};
   if (run.launches().count == 0) return {"The program launched no kernel."};

@@ -125,11 +125,11 @@ void examineChecks(const RunTotals& run, std::vector<Finding>& findings) {
   for (const CheckFinding& found : run.checkFindings) {
     if (!found.isError || ++added > kMostCheckFindings) continue;
     const std::string place = placeOf(found);
-    findings.push_back(
-        {"error",
-         fmt::format("{}{}{}", place, place.empty() ? "" : ": ", shortened(found.message, 200)),
-         fmt::format("Found by the checker: {}.", shortened(found.kind, 60)), 2,
-         run.kernelNamed(plainKernelName(found.kernel)), place});
+    findings.push_back({"error",
+                        fmt::format("{}{}{}: {}", place, place.empty() ? "" : ": ",
+                                    shortened(found.kind, 30), shortened(found.message, 200)),
+                        "Found by `ocelot check`, whose output says more.", 2,
+                        run.kernelNamed(plainKernelName(found.kernel)), place});
   }
 }
 

@@ -343,8 +343,12 @@ class ProfileReader::State {
     } else if (type == "header") {
       const Header header = headerOf(record);
       hasHeader_ = true;
-      needsEnd_ = !header.isCheck;
+      needsEnd_ = true;
       sink_.onHeader(header);
+    } else if (type == "summary") {
+      needsEnd_ = false;
+      sink_.onUncheckedLaunches(numberAt(record, "launches_failed") +
+                                numberAt(record, "launches_skipped"));
     } else if (type == "end") {
       needsEnd_ = false;
       sink_.onEnd();

@@ -163,6 +163,8 @@ class RecordSink {
   virtual void onLaunch(const LaunchRecord&) {}
   virtual void onActivity(const Activity&) {}
   virtual void onFinding(const CheckFinding&) {}
+  /// Those that the checker skipped, or could not finish.
+  virtual void onUncheckedLaunches(uint64_t) {}
   virtual void onEnd() {}
 };
 

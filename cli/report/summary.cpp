@@ -139,20 +139,15 @@ std::string ownResults(const RunTotals& run) {
   return text;
 }
 
-std::string checkResults(const RunTotals& run) {
-  if (!run.isChecked) return "";
-  return fmt::format("The checker found {} and {}\n", counted(run.checkErrors, "error"),
-                     counted(run.checkWarnings, "warning"));
-}
-
 }  // namespace
 
 std::string summarize(const RunTotals& run) {
   std::string caveats;
   for (const std::string& caveat : caveatsOf(run)) caveats += caveat + '\n';
-  std::vector<std::string> parts{kernelTable(run), processTable(run), checkResults(run),
-                                 findingList(run), busiestLines(run), ownResults(run),
-                                 caveats};
+  std::vector<std::string> parts{
+      kernelTable(run), processTable(run), run.isChecked ? checkVerdictOf(run) + '\n' : "",
+      findingList(run), busiestLines(run), ownResults(run),
+      caveats};
   std::erase(parts, "");
   return fmt::format("{}", fmt::join(parts, "\n"));
 }

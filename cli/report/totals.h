@@ -115,6 +115,7 @@ struct RunTotals {
   std::vector<CheckFinding> checkFindings;  ///< The first few of each severity
   uint64_t checkErrors = 0;
   uint64_t checkWarnings = 0;
+  uint64_t uncheckedLaunches = 0;
 
   std::vector<std::string> warnings;  ///< Of files that were cut short
 

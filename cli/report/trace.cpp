@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 
@@ -40,6 +41,7 @@ class TraceWriter final : public RecordSink {
     if (process_ == starts_.size()) throw InputError("the file changed while it was being read");
     offset_ = starts_[process_++];  // They are numbered, as ranks on two hosts may have one pid
     tracks_.clear();
+    ends_.clear();
     write("M", "process_name", 0,
           fmt::format(R"("args":{{"name":{}}})",
                       jsonString(header.processName() + " on " + header.host)));
@@ -51,12 +53,14 @@ class TraceWriter final : public RecordSink {
                                         fmt::join(launch.block, ","), jsonString(launch.engine));
     for (const auto& [name, count] : launch.counts)
       if (count != 0) arguments += fmt::format(",{}:{}", jsonString(name), count);
-    slice("kernel", launch.kernel, streamTrack(launch.device, launch.stream), launch.start,
-          launch.time, arguments);
+    slice("kernel", launch.kernel,
+          freeTrack(streamName(launch.device, launch.stream), launch.start, launch.time),
+          launch.start, launch.time, arguments);
     for (const auto& [worker, span] : workerSpansOf(launch))
       slice("blocks", launch.kernel,
-            track(fmt::format("device {} worker {}", launch.device, worker)), span.start,
-            span.end - span.start, "");
+            freeTrack(fmt::format("device {} worker {}", launch.device, worker), span.start,
+                      span.end - span.start),
+            span.start, span.end - span.start, "");
   }
 
   void onActivity(const Activity& activity) override {
@@ -67,7 +71,9 @@ class TraceWriter final : public RecordSink {
       return slice("call", activity.name, thread, activity.start, activity.time,
                    fmt::format(R"("cpu_ns":{},"failed":{})", activity.cpuTime, activity.hasFailed));
     case Activity::Type::Copy:
-      return slice("copy", activity.name, streamTrack(activity.device, activity.stream.value_or(0)),
+      return slice("copy", activity.name,
+                   freeTrack(streamName(activity.device, activity.stream.value_or(0)),
+                             activity.start, activity.time),
                    activity.start, activity.time, bytes);
     case Activity::Type::Allocation:
       return instant("allocation", fmt::format("allocate {}", activity.name), thread,
@@ -116,8 +122,19 @@ class TraceWriter final : public RecordSink {
     write("e", activity.name, thread, when("nvtx", activity.start + activity.time) + id);
   }
 
-  uint64_t streamTrack(uint64_t device, uint64_t stream) {
-    return track(fmt::format("device {} stream {}", device, stream));
+  static std::string streamName(uint64_t device, uint64_t stream) {
+    return fmt::format("device {} stream {}", device, stream);
+  }
+
+  /// Viewers drop slices that overlap, as two kernels' may on one worker, so those get further
+  /// tracks.
+  uint64_t freeTrack(const std::string& name, int64_t start, int64_t time) {
+    std::vector<int64_t>& ends = ends_[name];
+    const size_t lane =
+        std::ranges::find_if(ends, [start](int64_t end) { return end <= start; }) - ends.begin();
+    ends.resize(std::max(ends.size(), lane + 1));
+    ends[lane] = start + time;
+    return track(lane == 0 ? name : fmt::format("{} ({})", name, lane + 1));
   }
 
   uint64_t track(const std::string& name) {
@@ -135,6 +152,7 @@ class TraceWriter final : public RecordSink {
   uint64_t nextTrack_ =
       1'000'000;  ///< Viewers take a thread with a process's number for its main thread
   ByName<uint64_t> tracks_;
+  ByName<std::vector<int64_t>> ends_;
   std::string_view separator_ = "\n";
 };
 

@@ -151,7 +151,7 @@ TEST_F(Models, LearnEnergyFromSheetsAsTheyAreSaved) {
   };
   for (const auto& [start, row, decimalMark] :
        {std::tuple("launch,joules\n", "{},{}\n", '.'),
-        {"\xEF\xBB\xBFLaunch;joules\r\n\r\n", "{};{}\r\n;\r\n", ','},
+        {"\xEF\xBB\xBFLaunch;JOULES\r\n\r\n", "{};{}\r\n;\r\n", ','},
         {"sep=;\nMeter readings;\n\"launch\"; joules ;\n", "{}; {} ;\n", '.'},
         {"launch,joules\r", "\"{}\",\"{}\"\r", ','},
         {"launch\tjoules\n", "{}\t{}\n", '.'}}) {
@@ -172,7 +172,8 @@ TEST_F(Models, NameWhatIsWrongWithASheet) {
         {"launch,joules\n0,1\n1,\n", "e.csv:3: the cell in column `joules` is empty"},
         {"launch,joules\n0,\"1\n", "e.csv:2: a quotation mark"},
         {"launch,joules\n0,0\n", "e.csv:2: `joules` must be above zero"},
-        {"kernel,joules\nscatter,1\n", "e.csv:2: the profiles have no counted launch"},
+        {"kernel,joules\nscatter,1\n",
+         "e.csv:2: the profiles have no counted launch with kernel `scatter`"},
         {"launch,watts\n0,1\n", "no column of numbers `joules`; it has `watts`"},
         {"run,joules\n0,1\n", "no row of headings"},
         {"launch,joules\n0,1\n", "at least 3"}})

@@ -57,6 +57,7 @@ TEST(Page, ShowsARunAndAnswersClicks) {
     seen.ptx = texts("#ptx .hottest.chosen .text");
     seen.allSource = texts("#source .text").join();
     seen.images = document.images.length;
+    byId("longest").click();
     seen.blocks = Chart.getChart("balance-chart").data.labels.length;
     seen.intensity = Chart.getChart("roofline-chart").data.datasets[0].data.find(point => point.name === "gather").x;
     const shown = () => (({min, max}) => max - min)(Chart.getChart("timeline-chart").scales.x);
@@ -100,16 +101,17 @@ TEST(Page, ShowsProcessesAndTheCheckerWithTheirNamesAsText) {
                                {"message", kMarkup},
                                {"file", "/a/b.cu"},
                                {"line", 7},
-                               {"count", 3}}})));
+                               {"count", 3}},
+                              {{"type", "summary"}, {"launches_skipped", 2}}})));
   json seen = inBrowser(pageOf(scratch, files), R"js(
     return {names: texts("h1, #kernel-table td.name, #process-table td:nth-child(2)"),
             images: document.images.length, check: texts("#check-table td"),
-            first: texts("#finding-list strong")[0], note: texts("#process-note")[0]};)js");
+            first: texts("#finding-list strong")[0], notes: texts(".note").join()};)js");
   EXPECT_EQ(seen["names"], json(Words(4, kMarkup)));
   EXPECT_EQ(seen["images"], 0);
   EXPECT_EQ(seen["check"], json({"error", "race", "b.cu:7", "", kMarkup, "3"}));
-  EXPECT_EQ(seen["first"], std::string("b.cu:7: ") + kMarkup);
-  expectAll(seen["note"], {"1.00 times the mean"});
+  EXPECT_EQ(seen["first"], std::string("b.cu:7: race: ") + kMarkup);
+  expectAll(seen["notes"], {"1.00 times the mean", "1 error and 0 warnings", "finish 2 launches"});
 }
 
 /// Gives up only when something is broken.

@@ -169,6 +169,22 @@ TEST_F(Report, TraceHasEveryEventOnANamedTrack) {
   EXPECT_GE(counts["blocks X"], launches.size());
 }
 
+TEST_F(Report, TraceKeepsOverlappingSlicesApart) {
+  Records records{recordsIn(sample("profile-v1.jsonl")).at(0)};
+  for (const int start : {0, 5, 10})
+    records.push_back(
+        {{"type", "launch"}, {"kernel", "k"}, {"start_ns", start}, {"metrics", {{"time_ns", 10}}}});
+  ASSERT_EQ(
+      ocelot({"report", "--trace", scratch / "t.json", scratch.write("p.jsonl", asLines(records))})
+          .status,
+      0);
+  std::vector<int> tracks;
+  const json trace = json::parse(contentsOf(scratch / "t.json"));
+  for (const json& event : trace["traceEvents"])
+    if (event["ph"] == "X") tracks.push_back(event["tid"]);
+  EXPECT_THAT(tracks, testing::ElementsAre(tracks.at(2), testing::Ne(tracks.at(0)), tracks.at(0)));
+}
+
 TEST_F(Report, DiffFailsOnlyBeyondTheThreshold) {
   const std::string good = gather("1");
   const std::string bad = gather("2");

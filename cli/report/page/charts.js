@@ -2,20 +2,32 @@
 
 const axisTitle = text => ({display: true, text});
 
+/** One launch also shows where a worker lost its core; the least times show only the work. */
+let blockView = "least";
+
 function drawBalance(run) {
   if (!run.kernels.some(kernel => kernel.detail?.blocks)) return false;
   fillKernelMenu(byId("balance-kernel"), run.kernels);
+  for (const view of ["least", "longest"]) {
+    byId(view).setAttribute("aria-pressed", view === blockView);
+    byId(view).onclick = () => {
+      blockView = view;
+      drawBalance(current);
+    };
+  }
   const blocks = chosenKernel()?.detail?.blocks;
-  const {values = [], workers = [], stride, mean, isOnGpu} = blocks ?? {};
-  const show = isOnGpu ? cycles => `${asNumber(cycles)} cycles` : asTime;
-  const worker = isOnGpu ? "multiprocessor" : "worker";
+  const {values = [], workers, which, count, stride} = blocks?.[blockView] ?? {};
+  const mean = sum(values, value => value) / values.length;
+  const show = blocks?.isOnGpu ? cycles => `${asNumber(cycles)} cycles` : asTime;
+  const worker = blocks?.isOnGpu ? "multiprocessor" : "worker";
+  const colours = workers?.map(index => colourAt(index + 1)) ?? colourOf(chosenKernel().name);
   drawChart("balance-chart", {
     type: "bar",
     data: {
       labels: values.map((_, index) => index * stride),
       datasets: [
         {type: "line", data: values.map(() => mean), borderColor: "#20242c", borderWidth: 1, borderDash: [4, 3], pointRadius: 0},
-        {data: values, backgroundColor: workers.map(index => colourAt(index + 1)), categoryPercentage: 1,
+        {data: values, backgroundColor: colours, categoryPercentage: 1,
          barPercentage: values.length > 100 ? 1 : 0.85},
       ],
     },
@@ -25,12 +37,13 @@ function drawBalance(run) {
                y: {ticks: {callback: value => show(value), maxTicksLimit: 7}}},
       plugins: {tooltip: {filter: item => item.datasetIndex === 1, callbacks: {
         title: ([item]) => `Block ${item?.label}`,
-        label: item => `${show(item.raw)} on ${worker} ${workers[item.dataIndex]}`}}},
+        label: item => show(item.raw) + (workers ? ` on ${worker} ${workers[item.dataIndex]}` : "")}}},
     },
   });
-  byId("balance-note").textContent = blocks
-    ? `The ${asCount(blocks.count)} blocks of launch ${blocks.launch}, this kernel's longest, coloured by ${worker}` +
-      `${stride > 1 ? `; one in ${stride} is drawn` : ""}. The slowest took ${show(blocks.maximum)} and the mean is ${show(mean)}.`
+  byId("balance-note").textContent = values.length
+    ? `${which}${workers ? `, coloured by ${worker}` : ""}. ` +
+      `${stride > 1 ? `One in ${stride} of the ${asCount(count)} blocks is drawn. ` : ""}` +
+      `The slowest here took ${show(most(values, value => value))}, and the mean is ${show(mean)}.`
     : "This kernel's blocks were not timed.";
   return true;
 }

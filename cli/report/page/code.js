@@ -50,7 +50,7 @@ function fillListing(id, title, lines, otherId) {
                      ...shades.map(({key}) => make("td", {}, line[key] ? asNumber(line[key]) : "")),
                      make("td", {className: "line"}, String(line.line)), make("td", {className: "text"}, line.text));
     const heat = ratio(line[choice.shade.key], hottest);
-    if (heat) row.style.background = `rgb(${choice.shade.colour} / ${0.05 + 0.4 * heat})`;
+    if (heat) row.style.background = `rgb(${choice.shade.colour} / ${0.04 + 0.33 * heat})`;
     row.classList.toggle("hottest", heat === 1);
     row.classList.toggle("starts", Boolean(line.startsBlock));
     row.classList.toggle("chosen", line.place === choice.place);

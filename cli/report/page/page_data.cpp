@@ -54,21 +54,26 @@ Json toJson(const ListedLine& line) {
   return row;
 }
 
-Json blocksOf(const BlockTimes& launch) {
-  const BlockTable& cycles = launch.cycles;
-  const size_t listed = std::min(cycles.values.size(), launch.workers.size());
-  const size_t step = listed / (kMostBlocks + 1) + 1;
-  Json blocks{{"launch", launch.launch},
-              {"isOnGpu", launch.isOnGpu},
-              {"count", cycles.count},
-              {"maximum", cycles.maximum},
-              {"mean", double(cycles.total) / double(cycles.count)},
-              {"stride", cycles.stride * step}};
-  for (size_t block = 0; block < listed; block += step) {
+/// `workers` is empty, or says where each listed block ran.
+Json blocksOf(const BlockTable& cycles, const std::vector<uint64_t>& workers,
+              const std::string& which) {
+  const size_t step = cycles.values.size() / (kMostBlocks + 1) + 1;
+  Json blocks{{"which", which}, {"count", cycles.count}, {"stride", cycles.stride * step}};
+  for (size_t block = 0; block < cycles.values.size(); block += step) {
     blocks["values"].push_back(cycles.values[block]);
-    blocks["workers"].push_back(launch.workers[block]);
+    if (block < workers.size()) blocks["workers"].push_back(workers[block]);
   }
   return blocks;
+}
+
+Json blocksOf(const KernelTotals& kernel) {
+  const auto& [launches, launchTime, least] = kernel.leastBlockTimes;
+  return {{"isOnGpu", kernel.slowest.isOnGpu},
+          {"least",
+           blocksOf(least, {}, "The least time of each block over " + counted(launches, "launch"))},
+          {"longest",
+           blocksOf(kernel.slowest.cycles, kernel.slowest.workers,
+                    fmt::format("Launch {}, this kernel's longest", kernel.slowest.launch))}};
 }
 
 Json detailOf(const RunTotals& run, const KernelTotals& kernel) {
@@ -82,7 +87,7 @@ Json detailOf(const RunTotals& run, const KernelTotals& kernel) {
                                  })},
               {"note", source.empty() ? "Compile with -lineinfo to see its source."
                                       : "Click a line to find it on the other side."}};
-  if (kernel.slowest.cycles.count != 0) detail["blocks"] = blocksOf(kernel.slowest);
+  if (kernel.slowest.cycles.count != 0) detail["blocks"] = blocksOf(kernel);
   return detail;
 }
 
@@ -96,7 +101,7 @@ Json rowOf(const KernelTotals* kernel) {
     if (const auto count = kernel->counts.find(name)) counts[name] = *count;
   return {
       {"name", brief(kernel->name)},
-      {"signature", brief(kernel->signature)},
+      {"signature", brief(plainKernelName(kernel->signature))},
       {"marks", kernel->marks()},
       {"shape", fmt::format("{} blocks of {} threads", fmt::join(kernel->grid, "×"),
                             fmt::join(kernel->block, "×"))},
@@ -213,9 +218,7 @@ Json checkOf(const RunTotals& run) {
   const bool isWhole = run.checkFindings.size() == run.checkErrors + run.checkWarnings;
   return {{"errors", run.checkErrors},
           {"findings", listOf(run.checkFindings, SIZE_MAX, describe)},
-          {"note", fmt::format("The checker found {} and {}{}.", counted(run.checkErrors, "error"),
-                               counted(run.checkWarnings, "warning"),
-                               isWhole ? "" : "; the first of each are listed")}};
+          {"note", checkVerdictOf(run) + (isWhole ? "" : " The first of each are listed.")}};
 }
 
 Json headingOf(const RunTotals& run) {
