@@ -10,6 +10,8 @@ using Arguments = std::span<const std::string>;
 /// Each takes what follows its name, and returns the exit status or throws.
 int run(Arguments arguments);
 int profile(Arguments arguments);
+int check(Arguments arguments);
+int debug(Arguments arguments);
 int inspect(Arguments arguments);
 int reportOn(Arguments arguments);
 

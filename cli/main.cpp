@@ -17,6 +17,8 @@ constexpr std::string_view kHelp = R"(Ocelot runs unmodified CUDA programs on th
 Usage:
   ocelot run [OPTIONS] [--] PROGRAM [ARGS...]       run a CUDA program
   ocelot profile [OPTIONS] [--] PROGRAM [ARGS...]   measure its kernels
+  ocelot check [OPTIONS] [--] PROGRAM [ARGS...]     find bad accesses, races and leaks
+  ocelot debug [OPTIONS] [--] PROGRAM [ARGS...]     step through its kernels
   ocelot inspect [OPTIONS] FILE                     show the kernels in a binary or a PTX file
   ocelot report [OPTIONS] PROFILE...                sum up, draw, export or compare profiles
   ocelot --version
@@ -29,6 +31,8 @@ int dispatch(Arguments arguments) {
   const std::string& command = arguments.front();
   if (command == "run") return run(arguments.subspan(1));
   if (command == "profile") return profile(arguments.subspan(1));
+  if (command == "check") return check(arguments.subspan(1));
+  if (command == "debug") return debug(arguments.subspan(1));
   if (command == "inspect") return inspect(arguments.subspan(1));
   if (command == "report") return reportOn(arguments.subspan(1));
   if (command == "--help" || command == "-h" || command == "help") {

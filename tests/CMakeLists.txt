@@ -56,3 +56,6 @@ add_test(NAME gpu/assembles_with_built_in_tools COMMAND ${assemble} "${fixtures}
 add_test(NAME gpu/assembles_with_thread_state COMMAND ${assemble} "${fixtures}/switching")
 set_tests_properties(gpu/assembles_with_thread_state PROPERTIES ENVIRONMENT
                      "TOOLS=trace ${PROJECT_BINARY_DIR}/examples/tools/trip_counts.ptx")
+
+ocelot_gtest(check)
+add_subdirectory(check)

@@ -6,6 +6,7 @@
 #include "ocelot/lowering/system_calls.h"
 #include "ocelot/ptx/source_tracker.h"
 #include "ocelot/support/error.h"
+#include "ocelot/support/text.h"
 
 namespace ocelot::lowering {
 namespace {
@@ -69,7 +70,23 @@ class FunctionLowering {
       builder_.emit(Opcode::Mark, {}, {u32(uint64_t(what))});
   }
 
-  void lowerStatement(const ptx::Pragma& /*hint*/) {}
+  void lowerStatement(const ptx::Pragma& hint) {
+    const std::vector<std::string> words = split(hint.text, "\" ");
+    if (context_.purpose != Purpose::Running && words.size() == 2 && words[0] == "used_bytes_mask")
+      usedBytes_ = uint32_t(std::strtoul(words[1].c_str(), nullptr, 0));
+  }
+
+  /// A checker must not blame the user for bytes that the compiler loads only to fill a vector, so
+  /// such a load takes the mask of the others as a second source.
+  void noteUsedBytes() {
+    const uint32_t used = std::exchange(usedBytes_, 0);
+    if (used == 0) return;
+    for (Operation& operation : builder_.kernel().blocks[builder_.currentBlock()].operations)
+      if (operation.origin == builder_.origin() && operation.opcode() == Opcode::Ld &&
+          operation.space != Space::Local)
+        operation.sources.push_back(u32(used));
+  }
+
   void lowerStatement(const ptx::SourceMark& mark) { source_.follow(mark); }
 
   void lowerStatement(const ptx::LabelDefinition& definition) {
@@ -101,9 +118,10 @@ class FunctionLowering {
     kernel::Origin origin{.ptxLine = instruction.position.line,
                           .scope = scope_,
                           .isProbe = instruction.isInjected || context_.program.isTool(id_.module)};
-    // With -G the toolkit's functions are really called.
+    // With -G the toolkit's functions are really called, and its built-in ones have no lines.
     if (const kernel::Origin& call = kernel.origins[call_];
-        source_.isInToolkit() && call.sourceLine != 0 && context_.calls.isInlined(id_)) {
+        (source_.isInToolkit() || source_.file() == nullptr) && call.sourceLine != 0 &&
+        context_.calls.isInlined(id_)) {
       origin.sourceFile = call.sourceFile;
       origin.sourceLine = call.sourceLine;
     } else if (const std::string* file = source_.file()) {
@@ -141,6 +159,7 @@ class FunctionLowering {
     } else {
       lowerInstruction(context_, operands_, instruction, rules, fork ? std::nullopt : guard,
                        function_.isKernel);
+      noteUsedBytes();
     }
     if (!fork || !guard || !instruction.guard) return;
     builder_.continueIn(builder_.newBlock());
@@ -163,7 +182,10 @@ class FunctionLowering {
     case Opcode::Call: lowerCall(ptx::callOperands(instruction)); break;
     case Opcode::Ret: returns_.push_back(leaveBlock()); break;
     case Opcode::Trap: builder_.fault(FaultReason::Trap); break;
-    case Opcode::Brkpt: builder_.fault(FaultReason::Breakpoint); break;
+    case Opcode::Brkpt:  // A debugger can skip it, so the code goes on
+      builder_.emit(Opcode::Fault, {}, {u32(uint64_t(FaultReason::Breakpoint))});
+      if (context_.purpose != Purpose::Debugging) leaveBlock();
+      break;
     default: leaveBlock();
     }
   }
@@ -304,6 +326,7 @@ class FunctionLowering {
   uint32_t scope_;
   uint32_t call_;  ///< The origin of the instruction that leads here
   bool allocates_ = false;
+  uint32_t usedBytes_ = 0;
   // A label's block is made where the label stands, so that block numbers follow the text.
   std::vector<BlockId> labels_;
   std::vector<std::pair<BlockId, uint32_t>> jumps_;

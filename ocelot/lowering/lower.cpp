@@ -53,7 +53,7 @@ void layOutSharedMemory(Context& context, Kernel& kernel) {
   const auto isDynamic = [](const ptx::Variable* variable) {
     return variable->linkage == ptx::Linkage::Extern;
   };
-  const uint64_t gap = std::min<uint64_t>(context.gap(), kMostInGaps / (variables.size() + 1));
+  const uint64_t gap = context.gap() != 0 ? kMostInGaps / (variables.size() + 1) / 16 * 16 : 0;
   uint64_t end = kernel::window::kSharedStart + gap;
   for (const ptx::Variable* variable : variables) {
     if (isDynamic(variable)) continue;

@@ -50,10 +50,9 @@ Mnemonic accessMnemonic(const Mnemonic& written) {
   if (written.opcode() == Opcode::Atom || written.opcode() == Opcode::Red) {
     access.setOpcode(Opcode::Atom);
     access.add(written.firstOf({And, Or, Xor, Add, Inc, Dec, Min, Max, Cas}).value_or(Exch));
-    if (written.hasAny({Release, AcqRel})) {  // Only the race checker can tell
-      access.add(Release);
-      if (written.has(Cta)) access.add(Cta);
-    }
+    // Only the race checker can tell these two.
+    if (written.hasAny({Release, AcqRel})) access.add(Release);
+    if (written.has(Cta)) access.add(Cta);
     access.add(written.type());
     return access;
   }

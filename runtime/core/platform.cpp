@@ -40,7 +40,7 @@ Platform::Platform(const Settings& chosen, Registry& registered)
     hostTrace = std::make_unique<HostTrace>(*profiler->file());
     memory.listeners.push_back(hostTrace.get());
   }
-  if (examiner) memory.listeners.push_back(examiner.get());
+  if (settings.isExamining()) examiner = startExamining(*this);
   while (devices_.size() < settings.devices) devices_.emplace_back(*this, deviceCount());
 }
 
@@ -119,7 +119,7 @@ void Platform::finish() {
 }
 
 void Platform::prepareForExit() {
-  const auto deadline = std::chrono::steady_clock::now() + kPatienceAtExit;
+  const auto deadline = Clock::now() + (examiner ? examiner->patienceAtExit() : kPatienceAtExit);
   for (Context* context : contexts())
     for (const Marker& marker : context->streams.allPending())
       marker.queue->waitUntilIdle(deadline);

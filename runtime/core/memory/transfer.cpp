@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "runtime/core/memory/on_gpu.h"
+#include "runtime/core/observe/examiner.h"
 #include "runtime/core/platform.h"
 
 namespace ocelot::runtime {
@@ -48,6 +49,12 @@ bool isKnown(const Memory& memory, const Rows& rows, Extent extent, bool isWritt
   return memory.holds(rows.start, size);
 }
 
+[[noreturn]] void refuseHostPointer(const Platform& platform, const Rows& rows, Extent extent,
+                                    bool isWritten) {
+  if (platform.examiner) platform.examiner->onHostPointer(rows.start, extent.bytes(), isWritten);
+  throw CudaError(cudaErrorInvalidValue);
+}
+
 void requireWritable(const Memory& memory, const void* target) {
   const std::optional<Allocation> allocation = memory.find(target);
   require(!allocation || allocation->kind != Allocation::Kind::Mapped ||
@@ -70,14 +77,15 @@ void fillRow(const Fill& fill, std::byte* start) {
   }
 }
 
-Fill planFill(const Memory& memory, const cudaPitchedPtr& to, Extent extent, uint32_t value,
+Fill planFill(const Platform& platform, const cudaPitchedPtr& to, Extent extent, uint32_t value,
               unsigned elementSize) {
   Fill fill{{}, extent, value, elementSize};
   if (extent.isEmpty()) return fill;
   fill.to = rowsIn(to, {}, extent);
-  require(isKnown(memory, fill.to, extent, true));
-  fill.memory = &memory;
-  requireWritable(memory, to.ptr);
+  if (!isKnown(platform.memory, fill.to, extent, true))
+    refuseHostPointer(platform, fill.to, extent, true);
+  fill.memory = &platform.memory;
+  requireWritable(platform.memory, to.ptr);
   return fill;
 }
 
@@ -118,8 +126,10 @@ Copy Copy::plan(const Platform& platform, const cudaMemcpy3DParms& request) {
   copy.memory = &platform.memory;
 
   const bool isOnDevice = request.kind == cudaMemcpyDeviceToDevice;
-  require(!copy.isSourcePageable || (!isOnDevice && request.kind != cudaMemcpyDeviceToHost));
-  require(!copy.isTargetPageable || (!isOnDevice && request.kind != cudaMemcpyHostToDevice));
+  if (copy.isSourcePageable && (isOnDevice || request.kind == cudaMemcpyDeviceToHost))
+    refuseHostPointer(platform, copy.from, copy.extent, false);
+  if (copy.isTargetPageable && (isOnDevice || request.kind == cudaMemcpyHostToDevice))
+    refuseHostPointer(platform, copy.to, copy.extent, true);
   requireWritable(platform.memory, copy.to.start);
   return copy;
 }
@@ -142,13 +152,12 @@ Fill Fill::plan(const Platform& platform, const cudaMemsetParams& request) {
   require(size == 1 || size == 2 || size == 4);
   const size_t pitch = request.height > 1 ? request.pitch : 0;
   require((reinterpret_cast<uintptr_t>(request.dst) | pitch) % size == 0);
-  return planFill(platform.memory, {request.dst, pitch, 0, 0},
+  return planFill(platform, {request.dst, pitch, 0, 0},
                   {multiplyAdd(request.width, size), request.height}, request.value, size);
 }
 
 Fill Fill::plan(const Platform& platform, const cudaPitchedPtr& to, int byte, cudaExtent extent) {
-  return planFill(platform.memory, to, {extent.width, extent.height, extent.depth}, uint8_t(byte),
-                  1);
+  return planFill(platform, to, {extent.width, extent.height, extent.depth}, uint8_t(byte), 1);
 }
 
 void Fill::perform() const {

@@ -55,7 +55,12 @@ class DeviceRuntime::Operands {
 void DeviceRuntime::print(std::string_view text) { context_.output.print(text); }
 
 void* DeviceRuntime::allocate(size_t size, size_t alignment) {
-  void* block = context_.heap.allocate(size, alignment);
+  // A checker can tell an overflow from a use of the next block only if a gap lies between them.
+  constexpr size_t kGap = 16;
+  void* block = context_.platform.examiner
+                    ? context_.heap.allocate(std::max(size, size + kGap), alignment)
+                    : nullptr;
+  if (block == nullptr) block = context_.heap.allocate(size, alignment);
   for (Listener* listener : context_.platform.memory.listeners)
     if (block != nullptr) listener->onHeapAllocation(block, size);
   return block;
@@ -246,6 +251,7 @@ DeviceRuntime::Draft DeviceRuntime::takeDraft(const void* buffer) {
 
 void DeviceRuntime::launch(const Draft& draft, cudaStream_t stream) {
   KernelLaunch child = KernelLaunch::plan(context_, functionAt(draft.function), draft.shape);
+  child.caller = parent_.caller;
   std::copy_n(draft.bytes.begin(),
               std::min<size_t>(draft.bytes.size(), child.kernel().parameterSize),
               child.arguments->bytes());

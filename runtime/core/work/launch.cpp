@@ -80,6 +80,13 @@ void dispatch(const KernelLaunch& launch, const emulator::Launch& grid) {
   if (isExamined || backend != Backend::Gpu) platform.backends.noteHostWrites();
 }
 
+std::shared_ptr<const Function::Loaded> load(Function& function, Context& context) try {
+  return function.load(context);
+} catch (const CudaError&) {
+  if (context.platform.examiner) context.platform.examiner->refuse(function);
+  throw;
+}
+
 /// Returns what the grid has queued, in the order in which it is to run.
 std::vector<ChildWork> runGrid(const KernelLaunch& launch) try {
   Context& context = *launch.context;
@@ -105,7 +112,7 @@ std::vector<ChildWork> runGrid(const KernelLaunch& launch) try {
 
 KernelLaunch KernelLaunch::plan(Context& context, std::shared_ptr<Function> function,
                                 const LaunchShape& shape) {
-  auto loaded = function->load(context);
+  auto loaded = load(*function, context);
   checkShape(context.platform, shape, *function, *loaded);
   const ptx::Segments segments = function->module().segmentsIn(context);
   auto arguments = std::make_shared<Arguments>(loaded->kernel->description());

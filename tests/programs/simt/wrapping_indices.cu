@@ -27,6 +27,7 @@ int main() {
   void* memory = mmap(nullptr, 5ull << 30, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   CHECK(memory != MAP_FAILED);
+  CU(cudaHostRegister(memory, 5ull << 30, cudaHostRegisterDefault));
   auto* start = static_cast<unsigned char*>(memory);
   for (const unsigned before : {1, 13, 31, 32, 45}) {
     run<unsigned>(start, 0 - before);

@@ -1,4 +1,5 @@
 #include "runtime/api/common/versioned.h"
+#include "runtime/core/observe/examiner.h"
 
 using namespace ocelot::api;
 
@@ -52,6 +53,7 @@ cudaError_t cudaMallocAsync(void** devPtr, size_t size, cudaStream_t hStream) {
 cudaError_t cudaFreeAsync(void* devPtr, cudaStream_t hStream) {
   return inStream(hStream, [&](const Stream& found, Platform& platform) {
     if (devPtr == nullptr) return;
+    if (platform.examiner && !isCaptured(found)) platform.examiner->onOrderedRelease(devPtr);
     if (isCaptured(found))
       return enqueue(found, BlockRelease{platform.orderedMemory.findOfGraph(devPtr)});
     const std::optional<Allocation> allocation = platform.memory.find(devPtr);

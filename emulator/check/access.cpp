@@ -1,0 +1,128 @@
+#include "emulator/check/access.h"
+
+#include <fmt/core.h>
+
+#include "emulator/instructions/matrix_rows.h"
+#include "ocelot/support/text.h"
+
+namespace ocelot::emulator::check {
+
+// Every way to make one fills in the addresses.
+Access::Access(const Issue& source, Kind what, uint32_t bytes)
+    : issue(source), kind(what), size(bytes), alignment(bytes), lanes(source.active) {}
+
+Access Access::ofMemoryInstruction(const Issue& issue) {
+  const Operation& operation = issue.operation();
+  Kind kind = Kind::Read;
+  size_t elements = operation.results.size();
+  if (operation.opcode() != Opcode::Ld) {
+    kind = operation.opcode() == Opcode::St ? Kind::Write : Kind::Atomic;
+    const bool isOne = operation.type() == Type::B128 || operation.has(Modifier::Cas);
+    elements = isOne ? 1 : operation.sources.size() - 1;
+  }
+  Access access(issue, kind, uint32_t(elements) * ptx::bytesOf(operation.type()));
+  access.isStrong = kind == Kind::Atomic || operation.has(Modifier::Volatile);
+  if (kind == Kind::Read && operation.sources.size() > 1) {
+    const auto used = uint32_t(operation.sources[1].payload & lowBits(access.size));
+    access.size = std::max<uint32_t>(std::bit_width(used), 1);
+    access.unusedBytes = ~used & uint32_t(lowBits(access.size));
+  }
+  const auto offset = uint64_t(operation.offset);
+  if (operation.isInWindow()) {
+    const uint64_t base = issue.input(kernel::Input::WindowBase);
+    const auto* __restrict offsets = issue.source<uint32_t>(0);
+    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+      access.addresses[lane] = base + uint64_t(int32_t(offsets[lane] + uint32_t(offset)));
+  } else {
+    const auto* __restrict pointers = issue.source<uint64_t>(0);
+    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+      access.addresses[lane] = pointers[lane] + offset;
+  }
+  access.findSpread();
+  return access;
+}
+
+Access Access::through(const Issue& issue, size_t source, Kind kind, uint32_t size) {
+  Access access(issue, kind, size);
+  std::copy_n(issue.source<uint64_t>(source), kWarpSize, access.addresses.begin());
+  return access;
+}
+
+Access Access::ofMatrix(const Issue& issue) {
+  constexpr uint32_t kRowAlignment = 16;
+  const Opcode opcode = issue.operation().opcode();
+  const MatrixRows rows = matrixRowsOf(issue);
+  Access access(issue,
+                opcode == Opcode::Ldmatrix || opcode == Opcode::WmmaLoad ? Kind::Read : Kind::Write,
+                rows.bytes);
+  access.alignment = std::min(std::bit_floor(rows.bytes), kRowAlignment);
+  access.lanes = LaneMask(lowBits(rows.count));
+  access.addresses = rows.starts;
+  return access;
+}
+
+std::optional<Access> Access::writtenBy(const Issue& issue) {
+  switch (issue.operation().opcode()) {
+  case Opcode::St:
+  case Opcode::Atom: return ofMemoryInstruction(issue);
+  case Opcode::CpAsync: return through(issue, 0, Kind::Write, uint32_t(issue.read(2, 0)));
+  case Opcode::Stmatrix:
+  case Opcode::WmmaStore: return ofMatrix(issue);
+  default: return std::nullopt;
+  }
+}
+
+Access Access::narrowed(uint32_t offset, uint32_t bytes) const {
+  Access part = *this;
+  for (uint64_t& address : part.addresses) address += offset;
+  part.size = bytes;
+  part.unusedBytes = 0;
+  if (spread == Spread::Contiguous) part.spread = Spread::Scattered;
+  return part;
+}
+
+void Access::findSpread() {
+  const uint64_t step = addresses[1] - addresses[0];
+  if (lanes != kAllLanes || (step != 0 && step != size) ||
+      addresses.back() - addresses[0] != step * (kWarpSize - 1))
+    return;
+  uint64_t differences = 0;
+  for (unsigned lane = 1; lane < kWarpSize - 1; ++lane)
+    differences |= (addresses[lane] - addresses[lane - 1]) ^ step;
+  if (differences == 0) spread = step == 0 ? Spread::Uniform : Spread::Contiguous;
+}
+
+std::string Access::describe() const {
+  constexpr std::array kVerbs{"read", "write", "atomic update", "mbarrier operation"};
+  return fmt::format("{} of {}", kVerbs.at(size_t(kind)), counted(size, "byte"));
+}
+
+LaneMask Access::lanesWithin(LaneMask wanted, uint64_t start, uint64_t bytes) const {
+  if (bytes < size) return 0;
+  const uint64_t last = bytes - size;
+  if (spread != Spread::Scattered) {
+    if (addresses[0] - start <= last && addresses.back() - start <= last) return wanted;
+  } else if (wanted == kAllLanes) {
+    uint64_t signs = 0;
+    for (const uint64_t address : addresses)
+      signs |= (address - start) | (last - (address - start));
+    if (int64_t(signs) >= 0) return wanted;
+  }
+  LaneMask within = 0;
+  for (const unsigned lane : SetBits(wanted))
+    within |= LaneMask{addresses[lane] - start <= last} << lane;
+  return within;
+}
+
+LaneMask Access::misalignedLanes() const {
+  uint64_t bits = addresses[0];
+  if (spread == Spread::Scattered || size != alignment)
+    for (const uint64_t address : addresses) bits |= address;
+  if ((bits & (alignment - 1)) == 0) return 0;
+  LaneMask misaligned = 0;
+  for (const unsigned lane : SetBits(lanes))
+    misaligned |= LaneMask{(addresses[lane] & (alignment - 1)) != 0} << lane;
+  return misaligned;
+}
+
+}  // namespace ocelot::emulator::check

@@ -1,0 +1,239 @@
+#include "emulator/check/bounds.h"
+
+#include <fmt/core.h>
+
+#include "emulator/executable.h"
+
+namespace ocelot::emulator::check {
+namespace {
+
+using kernel::Input;
+using kernel::window::kLocalStart;
+using kernel::window::kSharedStart;
+using ptx::Space;
+using records::Finding;
+using Kind = Area::Kind;
+using Problem = Reporter::Problem;
+
+/// Generic addresses this close to a block's window have strayed from it.
+constexpr uint64_t kWindowSurroundings = uint64_t{32} << 20;
+
+uint64_t baseOf(const Area& area, const Issue& issue) {
+  return area.isInWindow ? issue.input(Input::WindowBase) : 0;
+}
+
+bool isUsable(const Area& area) {
+  return area.kind != Kind::Global || !area.region->isFreed.load(std::memory_order_relaxed);
+}
+
+bool aimsAtWindow(const Access& access, uint64_t address) {
+  const Issue& issue = access.issue;
+  return issue.operation().isInWindow() ||
+         (issue.operation().space == Space::Generic &&
+          address - issue.input(Input::WindowBase) + kWindowSurroundings <
+              issue.input(Input::WindowSize) + 2 * kWindowSurroundings);
+}
+
+bool aimsAtStack(const Access& access, uint64_t address) {
+  constexpr int64_t kBetween = kLocalStart / 2;
+  const Space space = access.issue.operation().space;
+  return space == Space::Local ||
+         (space != Space::Shared &&
+          int64_t(address - access.issue.input(Input::WindowBase)) > kBetween);
+}
+
+/// The variables of functions that are never active together overlap.
+std::vector<kernel::Extent> disjoint(std::vector<kernel::Extent> slots) {
+  std::ranges::sort(slots, {}, &kernel::Extent::offset);
+  std::vector<kernel::Extent> joined;
+  for (const auto& [offset, size, name] : slots) {
+    if (joined.empty() || offset >= joined.back().offset + joined.back().size)
+      joined.push_back({offset});
+    joined.back().size = std::max(joined.back().size, offset + size - joined.back().offset);
+  }
+  return joined;
+}
+
+}  // namespace
+
+Bounds::Bounds(const Launch& launch, const MemoryMap& memory, Reporter& reporter)
+    : kernel_(launch.executable->kernel()),
+      firstInstruction_(launch.executable->instructionsOf(0).data()),
+      memory_(memory),
+      reporter_(reporter),
+      scratch_{Kind::Supplied, 0, kSharedStart, true, "the shared memory of cooperative groups"},
+      stacks_{Kind::Local, kLocalStart, launch.block.volume() * kernel_.stackSize, true,
+              "the thread's local memory"},
+      stackSlots_(disjoint(kernel_.frameSlots)),
+      lastAreas_(launch.executable->firstInstructionOf(kernel::BlockId(kernel_.blocks.size()))) {
+  shared_.reserve(kernel_.sharedVariables.size() + 1);
+  for (const auto& [offset, size, name] : kernel_.sharedVariables)
+    shared_.push_back({Kind::Shared, offset, size, true, name, nullptr, shared_.size()});
+  shared_.push_back({Kind::Shared, kSharedStart + kernel_.staticSharedSize,
+                     launch.dynamicSharedSize, true, "", nullptr, shared_.size()});
+  if (kernel_.stackSize > kernel_.frameSize)
+    stackSlots_.push_back({kernel_.frameSize, kernel_.stackSize - kernel_.frameSize});
+  supply(reinterpret_cast<uintptr_t>(launch.parameters), kernel_.parameterSize,
+         "the kernel's parameters");
+  if (launch.gridWorkspace != nullptr)
+    supply(reinterpret_cast<uintptr_t>(launch.gridWorkspace),
+           *static_cast<const uint32_t*>(launch.gridWorkspace), "the grid's workspace");
+}
+
+void Bounds::supply(uint64_t start, uint64_t size, std::string description) {
+  if (const auto known = byStart_.find(start);
+      start == 0 || (known != byStart_.end() && known->second->size == size))
+    return;
+  byStart_[start] =
+      &areas_.emplace_back(Area{Kind::Supplied, start, size, false, std::move(description)});
+}
+
+std::span<const Part> Bounds::resolve(const Access& access) {
+  const Area*& last = lastAreas_[access.issue.instruction - firstInstruction_];
+  const LaneMask misaligned = access.misalignedLanes();
+  size_t count = 0;
+  for (LaneMask left = access.lanes; left != 0;) {
+    const unsigned first = *SetBits(left);
+    LaneMask lanes = last != nullptr && isUsable(*last) ? lanesIn(*last, access, left) : 0;
+    if (lanes == 0) {
+      last = areaAt(access, access.addresses[first]);
+      lanes = last != nullptr ? lanesIn(*last, access, left) : 0;
+    }
+    if (lanes == 0) {
+      reportStray(access, first);
+      left &= left - 1;
+      continue;
+    }
+    left &= ~lanes;
+    if ((lanes & misaligned) != 0) {
+      reportMisaligned(access, *last, lanes & misaligned);
+      // The CPU can load and store anywhere, but not update atomically.
+      if (access.kind >= Access::Kind::Atomic) lanes &= ~misaligned;
+    }
+    if (lanes != 0) parts_[count++] = {last, lanes};
+  }
+  return std::span(parts_).first(count);
+}
+
+const Area* Bounds::areaAt(const Access& access, uint64_t address) {
+  if (!aimsAtWindow(access, address)) return globalAreaAt(address);
+  if (aimsAtStack(access, address)) return &stacks_;
+  const uint64_t offset = address - access.issue.input(Input::WindowBase);
+  const auto above = std::ranges::upper_bound(shared_, offset, {}, &Area::start);
+  return above == shared_.begin() ? &scratch_ : &*std::prev(above);
+}
+
+const Area* Bounds::globalAreaAt(uint64_t address) {
+  if (const auto below = byStart_.lower_bound(address); below != byStart_.end())
+    if (const Area& area = *below->second; address - area.start < area.size && isUsable(area))
+      return &area;
+  std::shared_ptr<Region> region = memory_.find(address);
+  if (!region || region->isFreed) return nullptr;
+  // Whatever started inside it has been freed.
+  byStart_.erase(byStart_.lower_bound(region->start + region->size - 1),
+                 byStart_.lower_bound(region->start));
+  const Area& area = areas_.emplace_back(
+      Area{Kind::Global, region->start, region->size, false, "", region, globalCount_++});
+  return byStart_[area.start] = &area;
+}
+
+uint64_t Bounds::stackOffsetOf(const Issue& issue, unsigned lane, uint64_t address) const {
+  return address - issue.input(Input::WindowBase) - kLocalStart -
+         uint64_t{issue.warp * kWarpSize + lane} * kernel_.stackSize;
+}
+
+uint64_t Bounds::localBytesAfter(const Issue& issue, unsigned lane, uint64_t address) const {
+  const uint64_t offset = stackOffsetOf(issue, lane, address);
+  const auto above = std::ranges::upper_bound(stackSlots_, offset, {}, &kernel::Extent::offset);
+  if (above == stackSlots_.begin()) return 0;
+  const uint64_t end = std::prev(above)->offset + std::prev(above)->size;
+  return end - std::min(end, offset);
+}
+
+LaneMask Bounds::lanesIn(const Area& area, const Access& access, LaneMask wanted) const {
+  if (area.kind != Kind::Local)
+    return access.lanesWithin(wanted, baseOf(area, access.issue) + area.start, area.size);
+  LaneMask lanes = 0;
+  std::optional<uint64_t> lastGood;
+  for (const unsigned lane : SetBits(wanted)) {
+    const uint64_t offset = stackOffsetOf(access.issue, lane, access.addresses[lane]);
+    if (offset != lastGood &&
+        localBytesAfter(access.issue, lane, access.addresses[lane]) < access.size)
+      continue;
+    lastGood = offset;
+    lanes |= 1U << lane;
+  }
+  return lanes;
+}
+
+std::string Bounds::locate(Finding& finding, const Issue& issue, const Area& area,
+                           uint64_t address) const {
+  if (area.region) return memory_.locate(finding, *area.region, address);
+  records::MemoryPlace place{address, area.description,
+                             int64_t(address - baseOf(area, issue) - area.start), area.size};
+  if (area.kind == Kind::Shared)
+    place.object = area.description.empty()
+                       ? "the dynamic shared memory"
+                       : fmt::format("the shared variable `{}`", variableName(area.description));
+  if (area.kind == Kind::Local) {
+    place.offset %= std::max(kernel_.stackSize, 1U);
+    place.size = kernel_.stackSize;
+  }
+  return describe(finding.memory.emplace(place));
+}
+
+const Area* Bounds::nearestInWindow(const Access& access, unsigned lane) const {
+  const auto offset = int64_t(access.addresses[lane] - access.issue.input(Input::WindowBase));
+  return &*std::ranges::min_element(shared_, {}, [&](const Area& area) {
+    // Without dynamic memory, an address just after the last variable belongs to that.
+    const int64_t handicap = area.size == 0 ? 16 : 0;
+    const auto start = int64_t(area.start);
+    if (area.size == 0 && offset < start) return std::numeric_limits<int64_t>::max();
+    return std::max(start - offset, offset - start - int64_t(area.size)) + handicap;
+  });
+}
+
+void Bounds::reportStray(const Access& access, unsigned lane) {
+  const Issue& issue = access.issue;
+  const uint64_t address = access.addresses[lane];
+  const auto inStack = [&] {
+    const auto offset = int64_t(stackOffsetOf(issue, lane, address));
+    records::MemoryPlace place{address, stacks_.description, offset, kernel_.stackSize};
+    const auto slot = std::ranges::min_element(kernel_.frameSlots, {}, [&](const auto& each) {
+      return std::max(int64_t{each.offset} - offset, offset - each.offset - each.size);
+    });
+    if (slot != kernel_.frameSlots.end())
+      place = {address, "a function's local variables", offset - slot->offset, slot->size};
+    return place;
+  };
+  const auto explain = [&] {
+    Finding finding{.kind = Finding::Kind::OutOfBounds, .message = access.describe() + " "};
+    if (issue.operation().space == Space::Param) {
+      finding.message += locate(finding, issue, areas_.front(), address);
+    } else if (!aimsAtWindow(access, address)) {
+      finding = memory_.explainStray(access.describe(), address);
+    } else if (aimsAtStack(access, address)) {
+      finding.message += describe(finding.memory.emplace(inStack()));
+    } else {
+      finding.message += locate(finding, issue, *nearestInWindow(access, lane), address);
+    }
+    return finding;
+  };
+  const auto region = aimsAtWindow(access, address) ? nullptr : memory_.find(address);
+  reporter_.report(region && region->isFreed ? Problem::Freed : Problem::Stray,
+                   Actor::of(issue, lane), nullptr, 1, explain);
+}
+
+void Bounds::reportMisaligned(const Access& access, const Area& area, LaneMask lanes) {
+  const unsigned lane = *SetBits(lanes);
+  reporter_.report(
+      Problem::Misaligned, Actor::of(access.issue, lane), nullptr, std::popcount(lanes), [&] {
+        Finding finding{.kind = Finding::Kind::Misaligned};
+        finding.message = fmt::format(
+            "{} {}; the address must be a multiple of {}", access.describe(),
+            locate(finding, access.issue, area, access.addresses[lane]), access.alignment);
+        return finding;
+      });
+}
+
+}  // namespace ocelot::emulator::check

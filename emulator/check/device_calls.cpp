@@ -1,0 +1,115 @@
+#include "emulator/check/device_calls.h"
+
+#include "emulator/executable.h"
+#include "ocelot/support/demangle.h"
+
+namespace ocelot::emulator::check {
+namespace {
+
+using kernel::RuntimeFunction;
+
+bool isOfRuntime(const Issue& call) { return call.operation().opcode() == Opcode::RuntimeCall; }
+
+bool calls(const Issue& call, RuntimeFunction function) {
+  return isOfRuntime(call) && RuntimeFunction(call.read(0, 0)) == function;
+}
+
+uint32_t resultSizeOf(RuntimeFunction function) {
+  constexpr uint32_t kAttributesSize = 56;  // The fields that every version of the structure has
+  using enum RuntimeFunction;
+  switch (function) {
+  case Malloc:
+  case StreamCreateWithFlags:
+  case EventCreateWithFlags:
+  case DeviceGetLimit: return 8;
+  case GetDevice:
+  case GetDeviceCount:
+  case RuntimeGetVersion:
+  case DeviceGetAttribute:
+  case DeviceGetCacheConfig:
+  case OccupancyMaxActiveBlocksPerMultiprocessor:
+  case OccupancyMaxActiveBlocksPerMultiprocessorWithFlags: return 4;
+  case FuncGetAttributes: return kAttributesSize;
+  default: return 0;
+  }
+}
+
+}  // namespace
+
+std::optional<Access> DeviceCalls::resultOf(const Issue& call) {
+  const uint32_t size = isOfRuntime(call) ? resultSizeOf(RuntimeFunction(call.read(0, 0))) : 0;
+  if (size == 0) return std::nullopt;
+  Access result = Access::through(call, 1, Access::Kind::Write, size);
+  result.alignment = std::min(size, 8U);
+  for (const unsigned lane : call.activeLanes())  // The function refuses these itself
+    if (result.addresses[lane] == 0) result.lanes &= ~(1U << lane);
+  return result;
+}
+
+LaneMask DeviceCalls::start(const Issue& call) {
+  const bool frees =
+      call.operation().opcode() == Opcode::Free || calls(call, RuntimeFunction::Free);
+  const size_t source = isOfRuntime(call) ? 1 : 0;
+  call_ = call;
+  if (source == call.operation().sources.size()) return call.active;
+  for (const unsigned lane : call.activeLanes()) {
+    firstArguments_[lane] = call.read(source, lane);
+    if (frees && !mayFree(call, lane)) call_.active &= ~(1U << lane);
+  }
+  return call_.active;
+}
+
+bool DeviceCalls::mayFree(const Issue& call, unsigned lane) {
+  const uint64_t address = firstArguments_[lane];
+  if (address == 0) return true;
+  if (const auto region = memory_.nearest(address); region && region->start == address &&
+                                                    region->kind == Region::Kind::Heap &&
+                                                    !region->isFreed) {
+    // At once, since the next lane may free the same block.
+    memory_.release(address, 1, placeOf(call));
+    return true;
+  }
+  reporter_.report(Reporter::Problem::BadRelease, Actor::of(call, lane), nullptr, 1,
+                   [&] { return memory_.explainBadRelease(address); });
+  return false;
+}
+
+void DeviceCalls::takeResults() {
+  constexpr uint64_t kLargestParameters = 32764;
+  const Issue call = std::exchange(call_, {});
+  if (call.operation().results.empty()) return;
+  using enum RuntimeFunction;
+  for (const unsigned lane : call.activeLanes()) {
+    const auto result = [&] { return call.result<uint64_t>()[lane]; };
+    if (call.operation().opcode() == Opcode::Malloc) {
+      adopt(call, result());
+    } else if (calls(call, Malloc) && firstArguments_[lane] != 0) {
+      adopt(call, *reinterpret_cast<const uint64_t*>(firstArguments_[lane]));
+    } else if (calls(call, GetParameterBuffer) || calls(call, GetParameterBufferV2)) {
+      bounds_.supply(result(), kLargestParameters, "a child kernel's parameters");
+    } else if ((calls(call, GetErrorName) || calls(call, GetErrorString)) && result() != 0) {
+      bounds_.supply(result(), std::strlen(reinterpret_cast<const char*>(result())) + 1,
+                     "an error's text");
+    }
+  }
+}
+
+/// A new block counts as written until now, in case a kernel that is not checked asked for it.
+void DeviceCalls::adopt(const Issue& call, uint64_t block) {
+  const auto region = memory_.nearest(block);
+  if (!region || region->start != block) return;
+  region->written.removeAll();
+  memory_.blameForAllocation(*region, placeOf(call));
+}
+
+SharedCallStack DeviceCalls::placeOf(const Issue& call) {
+  SharedCallStack& known = places_[call.instruction];
+  if (known) return known;
+  const records::ThreadPlace place = reporter_.placeOf(Actor::of(call, 0));
+  return known = std::make_shared<records::CallStack>(
+             1, records::Frame{.function = shortName(call.launch->executable->kernel().name),
+                               .file = place.file,
+                               .line = place.line});
+}
+
+}  // namespace ocelot::emulator::check

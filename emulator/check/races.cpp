@@ -1,0 +1,289 @@
+#include "emulator/check/races.h"
+
+#include <fmt/core.h>
+
+#include "emulator/executable.h"
+#include "ocelot/support/error.h"
+
+namespace ocelot::emulator::check {
+namespace {
+
+using Line = AccessHistory::Line;
+constexpr unsigned kLineBytes = AccessHistory::kLineBytes;
+constexpr unsigned kLargestCell = 16;
+
+static_assert(Stamp::kTimeShift + Ordering::kTimeBits == 64);
+
+/// The cheap cases of Ordering::precedes, for the threads of one warp.
+struct Viewpoint {
+  bool follows(Stamp earlier, Stamp own) const {
+    const uint64_t bits = earlier.bits;
+    if (bits < turnStart) return bits == 0;
+    const uint64_t apart = (bits ^ own.bits) & lowBits(Stamp::kThreadBits);
+    return bits < afterBarrier || apart == 0 || (apart < kWarpSize && bits < afterWarpSync);
+  }
+
+  void noteRead(Cell& cell, Stamp own) const {
+    cell.reads[follows(cell.reads[0], own) ? 0 : 1] = own;
+  }
+
+  bool followsAll(const Cell& cell, Stamp own) const {
+    return follows(cell.write, own) && follows(cell.reads[0], own) && follows(cell.reads[1], own);
+  }
+
+  uint64_t turnStart;
+  uint64_t afterBarrier;
+  uint64_t afterWarpSync;
+};
+
+}  // namespace
+
+/// Compares one part of one access with the history, and adds it to that.
+class Races::Visit {
+ public:
+  Visit(Races& races, const Access& access, const Part& part, AccessHistory& history)
+      : races_(races),
+        access_(access),
+        part_(part),
+        history_(history),
+        base_(part.area->isInWindow ? access.issue.input(kernel::Input::WindowBase)
+                                    : part.area->start / kLineBytes * kLineBytes),
+        firstLane_(
+            Stamp::of(races.ordering_.now(), races.siteOf(access), access.issue.warp * kWarpSize)),
+        view_{part.area->isInWindow ? 0 : races.ordering_.turnStart() << Stamp::kTimeShift,
+              (races.ordering_.barrierTime() + 1) << Stamp::kTimeShift,
+              (races.ordering_.warpTime(access.issue.warp) + 1) << Stamp::kTimeShift} {}
+
+  template <bool IsRead>
+  void run() {
+    LaneMask lanes = part_.lanes;
+    if (lanes == kAllLanes && access_.spread == Access::Spread::Contiguous)
+      lanes = visitWholeLines<IsRead>();
+    // Two readers are as good as all.
+    if (IsRead && lanes == kAllLanes && access_.spread == Access::Spread::Uniform)
+      lanes = 1U | 1U << (kWarpSize - 1);
+    const Viewpoint view = view_;
+    const unsigned size = access_.size;
+    const auto shift = unsigned(std::countr_zero(size));
+    const bool isOneCell = std::has_single_bit(size) && size <= kLargestCell;
+    uint64_t lineNumber = ~uint64_t{0};
+    Cell* cells = nullptr;
+    for (const unsigned lane : SetBits(lanes)) {
+      const uint64_t offset = access_.addresses[lane] - base_;
+      if (offset / kLineBytes != lineNumber) {
+        lineNumber = offset / kLineBytes;
+        const Line& line = history_.lineAt(offset);
+        cells = isOneCell && line.shift == shift ? line.cells : nullptr;
+      }
+      if (cells != nullptr && (offset & (size - 1)) == 0) {
+        visit<IsRead>(view, cells[offset % kLineBytes >> shift], lane);
+      } else {
+        visitBytes<IsRead>(offset, lane);
+        lineNumber = ~uint64_t{0};
+      }
+    }
+  }
+
+ private:
+  /// Returns the lanes that are left to be visited one by one.
+  template <bool IsRead>
+  LaneMask visitWholeLines() {
+    const uint64_t start = access_.addresses[0] - base_;
+    if (start % kLineBytes != 0 || access_.size < kLineBytes / kWarpSize ||
+        access_.size > kLargestCell || !std::has_single_bit(access_.size))
+      return kAllLanes;
+    const auto shift = uint8_t(std::countr_zero(access_.size));
+    const unsigned perLine = kLineBytes >> shift;
+    LaneMask left = 0;
+    for (unsigned lane = 0; lane < kWarpSize; lane += perLine) {
+      Line& line = history_.lineAt(start + (lane << shift));
+      const Stamp own = firstLane_.plus(lane);
+      if (line.cells != nullptr || (line.isUsed && line.shift != shift) ||
+          !(IsRead ? view_.follows(line.first.write, own) : view_.followsAll(line.first, own))) {
+        left |= LaneMask(lowBits(perLine) << lane);
+        continue;
+      }
+      line.isUsed = true;
+      line.shift = shift;
+      if constexpr (IsRead) {
+        view_.noteRead(line.first, own);
+      } else {
+        line.first.write = own;
+      }
+    }
+    return left;
+  }
+
+  template <bool IsRead>
+  [[gnu::noinline]] void visitBytes(uint64_t offset, unsigned lane) {
+    const auto shift = unsigned(std::countr_zero(offset | access_.size | kLargestCell));
+    for (const uint64_t end = offset + access_.size; offset < end;) {
+      Line& line = history_.lineAt(offset);
+      if (line.cells == nullptr || line.shift > shift) history_.divide(line, shift);
+      visit<IsRead>(view_, line.cells[offset % kLineBytes >> line.shift], lane);
+      offset += uint64_t{1} << line.shift;
+    }
+  }
+
+  template <bool IsRead>
+  void visit(const Viewpoint& view, Cell& cell, unsigned lane) {
+    const Stamp own{firstLane_.bits + lane};
+    if constexpr (IsRead) {
+      if (!view.follows(cell.write, own)) examineRead(cell, lane);
+      view.noteRead(cell, own);
+    } else {
+      cell.write = view.followsAll(cell, own) ? own : examineWrite(cell, lane);
+    }
+  }
+
+  const Site& siteOf(Stamp stamp) const { return races_.sites_[stamp.site()]; }
+
+  bool precedes(Stamp earlier, unsigned lane) const {
+    const Stamp own = firstLane_.plus(lane);
+    return view_.follows(earlier, own) ||
+           races_.ordering_.precedes(earlier.time(), earlier.thread(), own.thread());
+  }
+
+  bool conflicts(Stamp earlier, unsigned lane) const {
+    const Site& site = siteOf(earlier);
+    const bool areCoherent =
+        access_.isStrong && site.isStrong &&
+        (!(site.isForBlock || siteOf(firstLane_).isForBlock) || isOfThisBlock(earlier));
+    return !areCoherent && !precedes(earlier, lane);
+  }
+
+  bool isOfThisBlock(Stamp stamp) const {
+    const Ordering& ordering = races_.ordering_;
+    return part_.area->isInWindow ||
+           ordering.blockAt(stamp.time()) == ordering.blockAt(ordering.now());
+  }
+
+  /// A volatile or atomic write happens before whatever follows a read that has seen it.
+  bool hasBeenSeen(const Cell& cell, unsigned lane) const {
+    return siteOf(cell.write).isStrong && std::ranges::any_of(cell.reads, [&](Stamp read) {
+             return siteOf(read).isStrong && read.time() >= cell.write.time() &&
+                    precedes(read, lane);
+           });
+  }
+
+  bool isOfThisWarp(Stamp stamp) const {
+    return stamp.thread() / kWarpSize == access_.issue.warp && isOfThisBlock(stamp);
+  }
+
+  [[gnu::noinline]] void examineRead(const Cell& cell, unsigned lane) {
+    // A loop around compare-and-swap starts with a plain read, and recovers from a stale value.
+    if (siteOf(cell.write).isSwap) return;
+    if ((cell.write.bits & Stamp::kIsRepeat) != 0 && isOfThisWarp(cell.write)) return;
+    if (conflicts(cell.write, lane) && !hasBeenSeen(cell, lane)) report(cell.write, true, lane);
+  }
+
+  /// Returns the stamp of the write.
+  [[gnu::noinline]] Stamp examineWrite(const Cell& cell, unsigned lane) {
+    const Stamp own = firstLane_.plus(lane);
+    if (conflicts(cell.write, lane) && !hasBeenSeen(cell, lane)) {
+      if (!races_.reportsSameValue_ && keepsValue(cell.write, lane))
+        return {own.bits | Stamp::kIsRepeat};
+      report(cell.write, true, lane);
+    } else if (!siteOf(own).isSwap) {
+      const auto* read =
+          std::ranges::find_if(cell.reads, [&](Stamp earlier) { return conflicts(earlier, lane); });
+      if (read != cell.reads.end()) report(*read, false, lane);
+    }
+    return own;
+  }
+
+  /// Whether the lane stores what the earlier write did.
+  bool keepsValue(Stamp earlier, unsigned lane) const {
+    const Issue& issue = access_.issue;
+    const auto* memory = reinterpret_cast<const std::byte*>(access_.addresses[lane]);
+    // A lane of this same instruction has not stored yet.
+    const unsigned other = earlier.thread() % kWarpSize;
+    const bool isAlongside = (earlier.bits & ~Stamp::kIsRepeat) == firstLane_.plus(other).bits &&
+                             other < lane && issue.isActive(other) &&
+                             access_.addresses[other] == access_.addresses[lane];
+    if (issue.operation().opcode() == Opcode::CpAsync) {
+      if (isAlongside) return issue.read(1, lane) == issue.read(1, other);
+      return issue.read(3, lane) >= access_.size &&
+             std::memcmp(memory, issue.pointer(1, lane), access_.size) == 0;
+    }
+    if (issue.operation().opcode() != Opcode::St || siteOf(earlier).isAtomic) return false;
+    const unsigned size = access_.elementSize();
+    for (unsigned element = 0; element < access_.size / size; ++element) {
+      uint64_t stored = 0;
+      std::memcpy(&stored, memory + element * size, size);
+      if (isAlongside) stored = issue.read(1 + element, other);
+      if (stored != issue.read(1 + element, lane)) return false;
+    }
+    return true;
+  }
+
+  void report(Stamp earlier, bool wasWrite, unsigned lane) {
+    const Site& site = siteOf(earlier);
+    const Actor actor = Actor::of(access_.issue, lane);
+    races_.reporter_.report(Reporter::Problem::Race, actor, site.instruction, 1, [&] {
+      const uint64_t block = races_.ordering_.blockAt(earlier.time());
+      const char* party = earlier.thread() / kWarpSize == access_.issue.warp ? "lane" : "warp";
+      if (!isOfThisBlock(earlier)) party = "block";
+      const char* action = wasWrite ? "write" : "read";
+      records::Finding finding{.kind = records::Finding::Kind::Race};
+      finding.message = fmt::format(
+          "{} {} is not ordered with {} {} by another {}", access_.describe(),
+          races_.bounds_.locate(finding, access_.issue, *part_.area, access_.addresses[lane]),
+          site.isAtomic ? "an atomic" : "a", action, party);
+      finding.other = races_.reporter_.placeOf({site.instruction, earlier.thread()}, block);
+      finding.otherRole = fmt::format("other {}", action);
+      return finding;
+    });
+  }
+
+  Races& races_;
+  const Access& access_;
+  const Part& part_;
+  AccessHistory& history_;
+  uint64_t base_;
+  Stamp firstLane_;
+  Viewpoint view_;
+};
+
+Races::Races(const Launch& launch, Ordering& ordering, const Bounds& bounds, Reporter& reporter,
+             bool reportsSameValue)
+    : firstInstruction_(launch.executable->instructionsOf(0).data()),
+      ordering_(ordering),
+      bounds_(bounds),
+      reporter_(reporter),
+      reportsSameValue_(reportsSameValue),
+      siteNumbers_(launch.executable->firstInstructionOf(
+          kernel::BlockId(launch.executable->kernel().blocks.size()))) {}
+
+uint32_t Races::siteOf(const Access& access) {
+  uint32_t& number = siteNumbers_[access.issue.instruction - firstInstruction_];
+  if (number != 0) return number;
+  if (sites_.size() > lowBits(Stamp::kSiteBits))
+    throw UnsupportedError("the kernel has too many memory instructions to be checked for races");
+  sites_.push_back({access.issue.instruction, access.isStrong, access.kind == Access::Kind::Atomic,
+                    access.issue.operation().has(Modifier::Cas),
+                    access.issue.operation().has(Modifier::Cta)});
+  return number = uint32_t(sites_.size() - 1);
+}
+
+void Races::onAccess(const Access& access, const Part& part) {
+  const Area& area = *part.area;
+  if (access.kind == Access::Kind::Signal || access.issue.operation().space == ptx::Space::Const ||
+      (area.kind != Area::Kind::Global && area.kind != Area::Kind::Shared))
+    return;
+  if (access.unusedBytes != 0) {
+    for (const unsigned byte : SetBits(~access.unusedBytes & uint32_t(lowBits(access.size))))
+      onAccess(access.narrowed(byte, 1), part);
+    return;
+  }
+  while (area.kind == Area::Kind::Global && area.number >= global_.size())
+    global_.emplace_back().storage = &storage_;
+  Visit visit(*this, access, part, area.isInWindow ? *shared_ : global_[area.number]);
+  if (access.kind == Access::Kind::Read) {
+    visit.run<true>();
+  } else {
+    visit.run<false>();
+  }
+}
+
+}  // namespace ocelot::emulator::check

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "emulator/check/access_history.h"
+#include "emulator/check/bounds.h"
+#include "emulator/check/ordering.h"
+
+namespace ocelot::emulator::check {
+
+/// Finds conflicting accesses to shared and global memory that nothing orders.
+class Races {
+ public:
+  Races(const Launch& launch, Ordering& ordering, const Bounds& bounds, Reporter& reporter,
+        bool reportsSameValue);
+
+  void onTurn(const Block& block) { shared_.select(block).storage = &storage_; }
+  void onAccess(const Access& access, const Part& part);
+
+ private:
+  class Visit;
+
+  struct Site {
+    const Instruction* instruction = nullptr;
+    bool isStrong = false;
+    bool isAtomic = false;
+    bool isSwap = false;      ///< A compare-and-swap
+    bool isForBlock = false;  ///< An atomic that other blocks need not see as one
+  };
+
+  uint32_t siteOf(const Access& access);
+
+  const Instruction* firstInstruction_;
+  Ordering& ordering_;
+  const Bounds& bounds_;
+  Reporter& reporter_;
+  bool reportsSameValue_;
+  std::vector<uint32_t> siteNumbers_;  ///< Of each instruction; 0 until it has run
+  std::vector<Site> sites_{1};
+  std::pmr::monotonic_buffer_resource storage_;
+  /// It is never cleared: a block ignores all that happened before it started.
+  PerBlock<AccessHistory> shared_;
+  std::vector<AccessHistory> global_;
+};
+
+}  // namespace ocelot::emulator::check

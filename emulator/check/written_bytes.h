@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+#include <cstdlib>
+#include <memory>
+
+#include "ocelot/support/bits.h"
+
+namespace ocelot::emulator::check {
+
+/// Which bytes of some memory hold a value. It costs a bit for each byte, in the parts that have
+/// been written piecemeal.
+class WrittenBytes {
+ public:
+  /// Host threads and kernels may change a shared one at the same time.
+  enum class Use : uint8_t { Private, Shared };
+
+  WrittenBytes(uint64_t size, Use use);
+
+  uint64_t size() const { return size_; }
+  bool isComplete() const { return missing_.load(std::memory_order_relaxed) == 0; }
+  bool hasAll(uint64_t offset, uint64_t count) const {
+    return isComplete() || forEachWord(offset, count, [](Word word, uint64_t bits) {
+             return (word.load(std::memory_order_relaxed) & bits) == bits;
+           });
+  }
+  bool hasNone(uint64_t offset, uint64_t count) const {
+    return !isComplete() && forEachWord(offset, count, [](Word word, uint64_t bits) {
+      return (word.load(std::memory_order_relaxed) & bits) == 0;
+    });
+  }
+
+  void add(uint64_t offset, uint64_t count);
+  void addAll() { missing_ = 0; }
+  void remove(uint64_t offset, uint64_t count);
+  void removeAll();
+  /// Gives a range the state of one in `source`, which may be this.
+  void copy(uint64_t offset, const WrittenBytes& source, uint64_t sourceOffset, uint64_t count);
+
+  /// Whether the unwritten bytes around `offset` could be the padding of a structure: a short run
+  /// that follows written bytes and ends at a boundary that is coarser than its length.
+  bool couldBePadding(uint64_t offset) const;
+  /// Whether another run of unwritten bytes lies close by, as in an array of padded structures.
+  bool hasHoleNear(uint64_t offset) const;
+
+ private:
+  using Word = std::atomic_ref<uint64_t>;
+  static constexpr uint64_t kLongestPadding = 63;
+
+  /// Stops, and returns false, when `visit` does.
+  template <class Visitor>
+  bool forEachWord(uint64_t offset, uint64_t count, Visitor visit) const {
+    for (const uint64_t end = offset + count; offset < end; offset = (offset | 63) + 1)
+      if (!visit(Word(words_.get()[offset / 64]),
+                 lowBits(unsigned(std::min<uint64_t>(end - offset, 64))) << offset % 64))
+        return false;
+    return true;
+  }
+  std::pair<uint64_t, uint64_t> holeAround(uint64_t offset) const;
+  size_t wordBytes() const { return (size_ / 64 + 1) * sizeof(uint64_t); }
+
+  uint64_t size_;
+  Use use_;
+  /// While this is zero the words mean nothing.
+  std::atomic<uint64_t> missing_;
+  std::unique_ptr<uint64_t, decltype(&std::free)> words_;
+};
+
+}  // namespace ocelot::emulator::check

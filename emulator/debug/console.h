@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace ocelot::emulator::debug {
+
+/// Where commands come from: a script, or else standard input. Answers go to standard error.
+class Console {
+ public:
+  /// Throws InputError.
+  explicit Console(const std::string& script);
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+  ~Console();
+
+  bool isTerminal() const { return isTerminal_; }
+  /// Prompts for the next line that is no comment. Empty once there is none.
+  std::optional<std::string> readCommand();
+  /// Such as `session.txt:3`.
+  std::string place() const;
+
+ private:
+  std::optional<std::string> readLine();
+
+  std::string name_;
+  int descriptor_;
+  bool isTerminal_;
+  unsigned lineNumber_ = 0;
+};
+
+/// Writes one line, or several.
+void say(std::string_view text);
+
+}  // namespace ocelot::emulator::debug

@@ -1,0 +1,122 @@
+#include "ocelot/records/finding.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "ocelot/support/demangle.h"
+#include "ocelot/support/error.h"
+
+namespace ocelot::records {
+namespace {
+
+constexpr std::array kStacks{std::pair{"called_at", &Finding::calledAt},
+                             std::pair{"allocated_at", &Finding::allocatedAt},
+                             std::pair{"freed_at", &Finding::freedAt}};
+
+std::string hexadecimal(uint64_t number) { return fmt::format("{:#x}", number); }
+uint64_t addressIn(const Json& record) {
+  return std::stoull(record.value("address", "0"), nullptr, 16);
+}
+
+void addLine(Json& record, const std::string& file, uint32_t line) {
+  if (file.empty()) return;
+  record["file"] = file;
+  record["line"] = line;
+}
+
+void addPlace(Json& record, const ThreadPlace& place) {
+  addLine(record, place.file, place.line);
+  record["ptx_line"] = place.ptxLine;
+  record["block"] = {place.block.x, place.block.y, place.block.z};
+  record["thread"] = {place.thread.x, place.thread.y, place.thread.z};
+}
+
+ThreadPlace placeIn(const Json& record) {
+  const auto point = [&](const char* key) {
+    const Json& axes = record.at(key);
+    return Dim3{axes.at(0), axes.at(1), axes.at(2)};
+  };
+  return {record.value("file", ""), record.value("line", 0U), record.at("ptx_line"), point("block"),
+          point("thread")};
+}
+
+Json frameRecord(const Frame& frame) {
+  Json record = Json::object();
+  if (!frame.function.empty()) record["function"] = frame.function;
+  addLine(record, frame.file, frame.line);
+  if (!frame.module.empty()) {
+    record["module"] = frame.module;
+    record["address"] = hexadecimal(frame.address);
+  }
+  return record;
+}
+
+}  // namespace
+
+std::pair<std::string, uint32_t> Finding::sourceLine() const {
+  if (place) return {place->file, place->line};
+  for (const Frame& frame : blamedStack())
+    if (!frame.file.empty()) return {frame.file, frame.line};
+  return {};
+}
+
+std::optional<Finding::Kind> findingKindNamed(std::string_view name) {
+  const auto* found = std::ranges::find(kFindingKinds, name, &FindingKindFacts::name);
+  if (found == kFindingKinds.end()) return std::nullopt;
+  return Finding::Kind(found - kFindingKinds.begin());
+}
+
+Json toJson(const Finding& finding) {
+  Json record{{"type", "finding"},
+              {"kind", nameOf(finding.kind)},
+              {"severity", finding.isError ? "error" : "warning"},
+              {"message", finding.message}};
+  if (!finding.symbol.empty()) {
+    record["kernel"] = shortName(finding.symbol);
+    record["symbol"] = finding.symbol;
+  }
+  const auto [file, line] = finding.sourceLine();
+  addLine(record, file, line);
+  if (finding.place) addPlace(record, *finding.place);
+  record["count"] = finding.count;
+  if (finding.other) {
+    record["other"] = {{"role", finding.otherRole}};
+    addPlace(record["other"], *finding.other);
+  }
+  if (const auto& memory = finding.memory) {
+    record["memory"] = {{"address", hexadecimal(memory->address)}};
+    if (!memory->object.empty())
+      record["memory"].update(
+          Json{{"object", memory->object}, {"offset", memory->offset}, {"size", memory->size}});
+  }
+  for (const auto& [key, stack] : kStacks)
+    for (const Frame& frame : finding.*stack) record[key].push_back(frameRecord(frame));
+  return record;
+}
+
+Finding findingFrom(const Json& record) {
+  const auto kind = findingKindNamed(record.at("kind").get<std::string>());
+  if (!kind) throw InputError("a finding has the unknown kind " + toText(record.at("kind")));
+  Finding finding{.kind = *kind,
+                  .message = record.at("message"),
+                  .isError = record.at("severity") == "error",
+                  .count = record.at("count"),
+                  .symbol = record.value("symbol", "")};
+  if (record.contains("ptx_line")) finding.place = placeIn(record);
+  if (const auto other = record.find("other"); other != record.end()) {
+    finding.other = placeIn(*other);
+    finding.otherRole = other->at("role");
+  }
+  if (const auto memory = record.find("memory"); memory != record.end())
+    finding.memory = {addressIn(*memory), memory->value("object", ""),
+                      memory->value("offset", int64_t{0}), memory->value("size", uint64_t{0})};
+  for (const auto& [key, stack] : kStacks)
+    for (const Json& frame : record.value(key, Json::array()))
+      (finding.*stack)
+          .push_back({addressIn(frame), frame.value("module", ""), frame.value("function", ""),
+                      frame.value("file", ""), frame.value("line", 0U)});
+  return finding;
+}
+
+}  // namespace ocelot::records

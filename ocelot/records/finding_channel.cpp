@@ -1,0 +1,41 @@
+#include "ocelot/records/finding_channel.h"
+
+#include <nlohmann/json.hpp>
+
+#include "ocelot/support/error.h"
+
+namespace ocelot::records {
+namespace {
+
+ChannelMessage parse(const std::string& line) try {
+  const Json record = Json::parse(line);
+  if (record.is_number()) return LaunchEvent(record.get<int>());
+  if (record.is_array()) return Repeats{record.at(0), record.at(1)};
+  Finding finding = findingFrom(record);
+  finding.key = record.at("key");
+  return finding;
+} catch (const Json::exception&) {
+  throw InputError("the program's findings were damaged on their way; is the disk full?");
+}
+
+}  // namespace
+
+void send(RecordFile& channel, const ChannelMessage& message) {
+  if (const auto* event = std::get_if<LaunchEvent>(&message)) return channel.write(int(*event));
+  if (const auto* repeats = std::get_if<Repeats>(&message))
+    return channel.write(Json::array({repeats->key, repeats->count}));
+  const auto& finding = std::get<Finding>(message);
+  Json record = toJson(finding);
+  record["key"] = finding.key;
+  channel.write(record);
+}
+
+void ChannelReader::drain(const std::function<void(const ChannelMessage&)>& take) {
+  file_.clear();
+  for (std::string piece; std::getline(file_, piece);) {
+    unfinished_ += piece;
+    if (!file_.eof()) take(parse(std::exchange(unfinished_, {})));
+  }
+}
+
+}  // namespace ocelot::records

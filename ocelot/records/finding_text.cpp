@@ -1,0 +1,76 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "ocelot/records/finding.h"
+#include "ocelot/support/demangle.h"
+
+namespace ocelot::records {
+namespace {
+
+/// Names of library kernels run to thousands of characters.
+std::string abridged(const std::string& name) {
+  constexpr size_t kLongest = 120;
+  return name.size() <= kLongest ? name : name.substr(0, kLongest) + "...";
+}
+
+/// A file below the working folder is named from there.
+std::string lineText(const std::string& file, uint32_t line) {
+  std::error_code ignored;
+  const std::string folder = std::filesystem::current_path(ignored).string() + "/";
+  return fmt::format(
+      "{}:{}", file.substr(folder != "/" && file.starts_with(folder) ? folder.size() : 0), line);
+}
+
+std::string placeText(const ThreadPlace& place) {
+  const auto& [file, line, ptxLine, block, thread] = place;
+  return fmt::format("{}, block ({},{},{}), thread ({},{},{})",
+                     file.empty() ? fmt::format("PTX line {}", ptxLine)
+                                  : fmt::format("{} (PTX line {})", lineText(file, line), ptxLine),
+                     block.x, block.y, block.z, thread.x, thread.y, thread.z);
+}
+
+std::string frameText(const Frame& frame) {
+  const std::string where =
+      frame.file.empty()
+          ? fmt::format("{}+{:#x}", frame.module.substr(frame.module.rfind('/') + 1), frame.address)
+          : lineText(frame.file, frame.line);
+  if (frame.file.empty() && frame.module.empty()) return abridged(frame.function);
+  return frame.function.empty() ? where : fmt::format("{} at {}", abridged(frame.function), where);
+}
+
+}  // namespace
+
+std::string describe(const Finding& finding) {
+  constexpr size_t kMostFrames = 6;
+  std::string text = fmt::format("{}: {}: {}", finding.isError ? "error" : "warning",
+                                 nameOf(finding.kind), finding.message);
+  const auto addRow = [&text](std::string_view label, const std::string& value) {
+    text += fmt::format("\n  {:<14}{}", label, value);
+  };
+  const auto addStack = [&](std::string_view label, const CallStack& stack) {
+    for (size_t depth = 0; depth < std::min(stack.size(), kMostFrames); ++depth)
+      addRow(depth == 0 ? label : "  from", frameText(stack[depth]));
+  };
+  if (!finding.symbol.empty()) addRow("kernel", abridged(shortName(finding.symbol)));
+  if (finding.place) addRow("at", placeText(*finding.place));
+  if (finding.other) addRow(finding.otherRole, placeText(*finding.other));
+  addStack(finding.symbol.empty() ? "called by" : "launched by", finding.calledAt);
+  addStack("allocated by", finding.allocatedAt);
+  addStack("freed by", finding.freedAt);
+  return text;
+}
+
+std::string briefPlaceOf(const Finding& finding) {
+  const auto [path, line] = finding.sourceLine();
+  const std::string file = path.substr(path.rfind('/') + 1);
+  if (finding.place)
+    return fmt::format("{} in {}",
+                       file.empty() ? fmt::format("PTX line {}", finding.place->ptxLine)
+                                    : fmt::format("{}:{}", file, line),
+                       abridged(shortName(finding.symbol)));
+  if (!file.empty()) return fmt::format("{}:{}", file, line);
+  return finding.blamedStack().empty() ? "" : frameText(finding.blamedStack().front());
+}
+
+}  // namespace ocelot::records

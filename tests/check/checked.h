@@ -1,0 +1,31 @@
+#pragma once
+
+#include "../command/command.h"
+
+namespace ocelot::test {
+
+inline std::string built(const std::string& name) { return OCELOT_TEST_DIR "/check/" + name; }
+inline std::string source(const std::string& name) {
+  return OCELOT_SOURCE_DIR "/tests/check/" + name;
+}
+
+/// Such as `subject.cu:12`, for the line of that file which has the comment `@label`.
+inline std::string lineOf(const std::string& label) {
+  const std::string text = contentsOf(source("subject.cu"));
+  const size_t place = text.find("// @" + label + "\n");
+  if (place == std::string::npos) throw std::invalid_argument("no line is labelled " + label);
+  return "subject.cu:" +
+         std::to_string(1 + std::ranges::count(std::string_view(text).substr(0, place), '\n'));
+}
+
+/// The text has these parts, in this order.
+inline void expectInOrder(const std::string& text, std::initializer_list<std::string> parts) {
+  size_t place = 0;
+  for (const std::string& part : parts) {
+    place = text.find(part, place);
+    ASSERT_NE(place, std::string::npos) << "`" << part << "` is missing from:\n" << text;
+    place += part.size();
+  }
+}
+
+}  // namespace ocelot::test
