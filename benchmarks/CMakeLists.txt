@@ -21,3 +21,6 @@ add_custom_target(benchmarks ALL DEPENDS "${measure}" "${CMAKE_CURRENT_BINARY_DI
                   "${CMAKE_CURRENT_BINARY_DIR}/large.o" report)
 
 add_test(NAME benchmarks/results COMMAND ocelot run --backend jit "${measure}" cuda 0)
+
+ocelot_cuda_program("${CMAKE_CURRENT_BINARY_DIR}/checked" SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/checked.cu")
+add_custom_target(check_benchmark ALL DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/checked")

@@ -5,7 +5,55 @@
 #include "emulator/instructions/matrix_rows.h"
 #include "ocelot/support/text.h"
 
+#ifdef __x86_64__
+#define OCELOT_FOR_EACH_CPU [[gnu::target_clones("avx2", "default")]]
+#else
+#define OCELOT_FOR_EACH_CPU
+#endif
+
 namespace ocelot::emulator::check {
+namespace {
+
+/// What one pass over all lanes' addresses finds.
+struct Survey {
+  uint64_t anyBits = 0;
+  uint64_t changes = 0;  ///< Zero if all are the same
+  uint64_t gaps = 0;     ///< Zero if each lane's bytes follow those of the last
+
+  void add(uint64_t address, uint64_t first, uint64_t distance) {
+    anyBits |= address;
+    changes |= address ^ first;
+    gaps |= address ^ (first + distance);
+  }
+};
+
+OCELOT_FOR_EACH_CPU Survey addOffset(uint64_t* __restrict addresses,
+                                     const uint64_t* __restrict pointers, uint64_t offset,
+                                     uint32_t size) {
+  Survey survey;
+  for (uint32_t lane = 0; lane < kWarpSize; ++lane)
+    survey.add(addresses[lane] = pointers[lane] + offset, pointers[0] + offset, lane * size);
+  return survey;
+}
+
+OCELOT_FOR_EACH_CPU Survey addWindow(uint64_t* __restrict addresses,
+                                     const uint32_t* __restrict places, uint32_t offset,
+                                     uint32_t size, uint64_t window) {
+  const auto addressOf = [&](uint32_t lane) { return window + int32_t(places[lane] + offset); };
+  Survey survey;
+  for (uint32_t lane = 0; lane < kWarpSize; ++lane)
+    survey.add(addresses[lane] = addressOf(lane), addressOf(0), lane * size);
+  return survey;
+}
+
+OCELOT_FOR_EACH_CPU bool areAllWithin(const uint64_t* addresses, uint64_t start, uint64_t last) {
+  uint64_t signs = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    signs |= (addresses[lane] - start) | (last - (addresses[lane] - start));
+  return int64_t(signs) >= 0;
+}
+
+}  // namespace
 
 // Every way to make one fills in the addresses.
 Access::Access(const Issue& source, Kind what, uint32_t bytes)
@@ -28,17 +76,14 @@ Access Access::ofMemoryInstruction(const Issue& issue) {
     access.unusedBytes = ~used & uint32_t(lowBits(access.size));
   }
   const auto offset = uint64_t(operation.offset);
-  if (operation.isInWindow()) {
-    const uint64_t base = issue.input(kernel::Input::WindowBase);
-    const auto* __restrict offsets = issue.source<uint32_t>(0);
-    for (unsigned lane = 0; lane < kWarpSize; ++lane)
-      access.addresses[lane] = base + uint64_t(int32_t(offsets[lane] + uint32_t(offset)));
-  } else {
-    const auto* __restrict pointers = issue.source<uint64_t>(0);
-    for (unsigned lane = 0; lane < kWarpSize; ++lane)
-      access.addresses[lane] = pointers[lane] + offset;
-  }
-  access.findSpread();
+  uint64_t* addresses = access.addresses.data();
+  const Survey survey = operation.isInWindow()
+                            ? addWindow(addresses, issue.source<uint32_t>(0), uint32_t(offset),
+                                        access.size, issue.input(kernel::Input::WindowBase))
+                            : addOffset(addresses, issue.source<uint64_t>(0), offset, access.size);
+  access.anyBits_ = survey.anyBits;
+  if (issue.active == kAllLanes && survey.changes == 0) access.spread = Spread::Uniform;
+  if (issue.active == kAllLanes && survey.gaps == 0) access.spread = Spread::Contiguous;
   return access;
 }
 
@@ -81,17 +126,6 @@ Access Access::narrowed(uint32_t offset, uint32_t bytes) const {
   return part;
 }
 
-void Access::findSpread() {
-  const uint64_t step = addresses[1] - addresses[0];
-  if (lanes != kAllLanes || (step != 0 && step != size) ||
-      addresses.back() - addresses[0] != step * (kWarpSize - 1))
-    return;
-  uint64_t differences = 0;
-  for (unsigned lane = 1; lane < kWarpSize - 1; ++lane)
-    differences |= (addresses[lane] - addresses[lane - 1]) ^ step;
-  if (differences == 0) spread = step == 0 ? Spread::Uniform : Spread::Contiguous;
-}
-
 std::string Access::describe() const {
   constexpr std::array kVerbs{"read", "write", "atomic update", "mbarrier operation"};
   return fmt::format("{} of {}", kVerbs.at(size_t(kind)), counted(size, "byte"));
@@ -102,11 +136,8 @@ LaneMask Access::lanesWithin(LaneMask wanted, uint64_t start, uint64_t bytes) co
   const uint64_t last = bytes - size;
   if (spread != Spread::Scattered) {
     if (addresses[0] - start <= last && addresses.back() - start <= last) return wanted;
-  } else if (wanted == kAllLanes) {
-    uint64_t signs = 0;
-    for (const uint64_t address : addresses)
-      signs |= (address - start) | (last - (address - start));
-    if (int64_t(signs) >= 0) return wanted;
+  } else if (areAllWithin(addresses.data(), start, last)) {
+    return wanted;
   }
   LaneMask within = 0;
   for (const unsigned lane : SetBits(wanted))
@@ -115,10 +146,7 @@ LaneMask Access::lanesWithin(LaneMask wanted, uint64_t start, uint64_t bytes) co
 }
 
 LaneMask Access::misalignedLanes() const {
-  uint64_t bits = addresses[0];
-  if (spread == Spread::Scattered || size != alignment)
-    for (const uint64_t address : addresses) bits |= address;
-  if ((bits & (alignment - 1)) == 0) return 0;
+  if ((anyBits_ & (alignment - 1)) == 0) return 0;
   LaneMask misaligned = 0;
   for (const unsigned lane : SetBits(lanes))
     misaligned |= LaneMask{(addresses[lane] & (alignment - 1)) != 0} << lane;

@@ -48,7 +48,8 @@ struct Access {
 
  private:
   Access(const Issue& source, Kind what, uint32_t bytes);
-  void findSpread();
+
+  uint64_t anyBits_ = ~uint64_t{0};  ///< At least those that are set in some address
 };
 
 }  // namespace ocelot::emulator::check

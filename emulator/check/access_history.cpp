@@ -10,21 +10,32 @@ void AccessHistory::addPage(uint64_t page) {
   std::uninitialized_value_construct_n(pages_[page], kPageLines);
 }
 
-void AccessHistory::divide(Line& line, unsigned shift) {
+void AccessHistory::prepareForRuns(Line& line, unsigned shift) const {
+  const unsigned warps = (kLineBytes >> shift) / kWarpSize;
+  line.isUsed = true;
+  line.shift = uint8_t(shift);
+  line.isGrouped = warps > 1;
+  if (!line.isGrouped) return;
+  line.cells = std::pmr::polymorphic_allocator<Cell>(storage).allocate(warps);
+  std::uninitialized_value_construct_n(line.cells, warps);
+}
+
+void AccessHistory::divide(Line& line, unsigned shift) const {
   if (!std::exchange(line.isUsed, true)) line.shift = uint8_t(shift);
   shift = std::min<unsigned>(shift, line.shift);
+  const auto cellAt = [&line](unsigned place) {
+    if (line.isDivided()) return line.cells[place];
+    const auto& [write, reads] = line.isGrouped ? line.cells[place / kWarpSize] : line.first;
+    const unsigned lane = place % kWarpSize;
+    return Cell{write.plus(lane), {reads[0].plus(lane), reads[1].plus(lane)}};
+  };
   const unsigned count = kLineBytes >> shift;
   Cell* cells = std::pmr::polymorphic_allocator<Cell>(storage).allocate(count);
-  const auto& [write, reads] = line.first;
-  for (unsigned index = 0; index < count; ++index) {
-    const unsigned old = index >> (line.shift - shift);
-    std::construct_at(cells + index,
-                      line.cells != nullptr
-                          ? line.cells[old]
-                          : Cell{write.plus(old), {reads[0].plus(old), reads[1].plus(old)}});
-  }
+  for (unsigned index = 0; index < count; ++index)
+    std::construct_at(cells + index, cellAt(index >> (line.shift - shift)));
   line.cells = cells;
   line.shift = uint8_t(shift);
+  line.isGrouped = false;
 }
 
 }  // namespace ocelot::emulator::check

@@ -39,18 +39,47 @@ struct Cell {
   std::array<Stamp, 2> reads;
 };
 
+/// The cheap cases of Ordering::precedes, for the threads of one warp. Its fields are the lowest
+/// stamps of their times.
+struct Viewpoint {
+  bool follows(Stamp earlier, Stamp own) const {
+    const uint64_t bits = earlier.bits;
+    if (bits < turnStart) return bits == 0;
+    const uint64_t apart = (bits ^ own.bits) & lowBits(Stamp::kThreadBits);
+    return bits < afterBarrier || apart == 0 || (apart < kWarpSize && bits < afterWarpSync);
+  }
+
+  bool followsAll(const Cell& cell, Stamp own) const {
+    return follows(cell.write, own) && follows(cell.reads[0], own) && follows(cell.reads[1], own);
+  }
+
+  void noteRead(Cell& cell, Stamp own) const {
+    cell.reads[follows(cell.reads[0], own) ? 0 : 1] = own;
+  }
+
+  uint64_t turnStart;
+  uint64_t afterBarrier;
+  uint64_t afterWarpSync;
+};
+
 /// The history of some memory, made only for the parts that are touched.
 class AccessHistory {
  public:
   static constexpr unsigned kLineBytes = 128;
 
-  /// While warps access a line only as a whole, with consecutive lanes at consecutive places, the
-  /// cell of its first place stands for all.
+  static constexpr unsigned kLargestCell = 16;
+
+  /// While warps access a line only with consecutive lanes at consecutive places, the cell of a
+  /// warp's first place stands for all of that warp's.
   struct Line {
     Cell first;
+    /// One for each place, or in a grouped line for each 32 places. Null while `first` is enough.
     Cell* cells = nullptr;
-    uint8_t shift = 0;  ///< The logarithm of the bytes in a cell
+    uint8_t shift = 0;  ///< The logarithm of the bytes in a place
     bool isUsed = false;
+    bool isGrouped = false;
+
+    bool isDivided() const { return cells != nullptr && !isGrouped; }
   };
 
   Line& lineAt(uint64_t offset) {
@@ -59,8 +88,27 @@ class AccessHistory {
     if (page >= pages_.size() || pages_[page] == nullptr) addPage(page);
     return pages_[page][line % kPageLines];
   }
-  /// Gives the line a cell for every `1 << shift` bytes, or finer ones.
-  void divide(Line& line, unsigned shift);
+
+  /// The cell that stands for a run of places of `1 << shift` bytes, which fills a line or a warp.
+  /// Null if the line has been used in another way.
+  Cell* cellOfRun(uint64_t offset, unsigned shift) {
+    Line& line = lineAt(offset);
+    if (!line.isUsed) prepareForRuns(line, shift);
+    if (line.shift != shift || line.isDivided()) return nullptr;
+    return line.isGrouped ? line.cells + (offset % kLineBytes >> shift) / kWarpSize : &line.first;
+  }
+
+  /// Visits the cells of exactly these bytes.
+  template <class Visitor>
+  void forEachCell(uint64_t offset, uint32_t size, Visitor visit) {
+    const auto shift = unsigned(std::countr_zero(offset | size | kLargestCell));
+    for (const uint64_t end = offset + size; offset < end;) {
+      Line& line = lineAt(offset);
+      if (!line.isDivided() || line.shift > shift) divide(line, shift);
+      visit(line.cells[offset % kLineBytes >> line.shift]);
+      offset += uint64_t{1} << line.shift;
+    }
+  }
 
   /// It must outlive this.
   std::pmr::memory_resource* storage = nullptr;
@@ -69,6 +117,9 @@ class AccessHistory {
   static constexpr uint64_t kPageLines = 32;
 
   void addPage(uint64_t page);
+  void prepareForRuns(Line& line, unsigned shift) const;
+  /// Gives the line a cell for every `1 << shift` bytes, or finer ones.
+  void divide(Line& line, unsigned shift) const;
 
   std::vector<Line*> pages_;
 };

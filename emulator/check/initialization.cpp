@@ -93,16 +93,21 @@ void Initialization::onAccess(const Access& access, std::span<const Part> parts)
   taints.setResults(access.issue, {});
 }
 
+/// May be false although all bytes are.
+bool Initialization::isDefined(const Access& access, const Part& part) {
+  const auto [bytes, base] = ledgerOf(access.issue, *part.area);
+  return bytes == nullptr || bytes->isComplete() ||
+         (access.spread != Access::Spread::Scattered && part.lanes == kAllLanes &&
+          bytes->hasAll(access.addresses[0] - base,
+                        access.addresses.back() - access.addresses[0] + access.size));
+}
+
 /// A value counts as undefined only if all its bytes are, since compilers load padding together
 /// with fields.
 Taint Initialization::undefinedIn(const Access& access, const Part& part, unsigned offset,
                                   unsigned size) {
   const auto [bytes, base] = ledgerOf(access.issue, *part.area);
-  if (bytes == nullptr || bytes->isComplete() ||
-      (access.spread != Access::Spread::Scattered && part.lanes == kAllLanes &&
-       bytes->hasAll(access.addresses[0] - base,
-                     access.addresses.back() - access.addresses[0] + access.size)))
-    return {};
+  if (bytes == nullptr || bytes->isComplete()) return {};
   Taint taint;
   std::optional<uint32_t> own;
   for (const unsigned lane : SetBits(part.lanes)) {
@@ -129,6 +134,8 @@ Taint Initialization::undefinedIn(const Access& access, const Part& part, unsign
 void Initialization::read(const Access& access, std::span<const Part> parts) {
   const Issue& issue = access.issue;
   WarpTaints& taints = state_->warps[issue.warp];
+  if (std::ranges::all_of(parts, [&](const Part& part) { return isDefined(access, part); }))
+    return taints.setResults(issue, {});
   const auto undefined = [&](unsigned offset, unsigned size) {
     Taint taint;
     for (const Part& part : parts) taint.merge(undefinedIn(access, part, offset, size));
@@ -156,6 +163,8 @@ void Initialization::markWritten(const Access& access, const Part& part) {
   if (bytes == nullptr || bytes->isComplete()) return;
   // Neighbouring lanes mostly write runs.
   uint64_t start = access.addresses[*SetBits(part.lanes)];
+  if (access.spread == Access::Spread::Contiguous && part.lanes == kAllLanes)
+    return bytes->add(start - base, uint64_t{kWarpSize} * access.size);
   uint64_t end = start;
   for (const unsigned lane : SetBits(part.lanes)) {
     if (const uint64_t address = access.addresses[lane]; address != end) {

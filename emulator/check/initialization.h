@@ -59,6 +59,7 @@ class Initialization {
   Ledger ledgerOf(const Issue& issue, const Area& area);
   uint32_t causeAt(const Issue& issue);
   void compute(const Issue& issue);
+  bool isDefined(const Access& access, const Part& part);
   Taint undefinedIn(const Access& access, const Part& part, unsigned offset, unsigned size);
   void read(const Access& access, std::span<const Part> parts);
   void markWritten(const Access& access, const Part& part);

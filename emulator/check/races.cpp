@@ -10,31 +10,9 @@ namespace {
 
 using Line = AccessHistory::Line;
 constexpr unsigned kLineBytes = AccessHistory::kLineBytes;
-constexpr unsigned kLargestCell = 16;
+constexpr unsigned kLargestCell = AccessHistory::kLargestCell;
 
 static_assert(Stamp::kTimeShift + Ordering::kTimeBits == 64);
-
-/// The cheap cases of Ordering::precedes, for the threads of one warp.
-struct Viewpoint {
-  bool follows(Stamp earlier, Stamp own) const {
-    const uint64_t bits = earlier.bits;
-    if (bits < turnStart) return bits == 0;
-    const uint64_t apart = (bits ^ own.bits) & lowBits(Stamp::kThreadBits);
-    return bits < afterBarrier || apart == 0 || (apart < kWarpSize && bits < afterWarpSync);
-  }
-
-  void noteRead(Cell& cell, Stamp own) const {
-    cell.reads[follows(cell.reads[0], own) ? 0 : 1] = own;
-  }
-
-  bool followsAll(const Cell& cell, Stamp own) const {
-    return follows(cell.write, own) && follows(cell.reads[0], own) && follows(cell.reads[1], own);
-  }
-
-  uint64_t turnStart;
-  uint64_t afterBarrier;
-  uint64_t afterWarpSync;
-};
 
 }  // namespace
 
@@ -58,7 +36,7 @@ class Races::Visit {
   void run() {
     LaneMask lanes = part_.lanes;
     if (lanes == kAllLanes && access_.spread == Access::Spread::Contiguous)
-      lanes = visitWholeLines<IsRead>();
+      lanes = visitRuns<IsRead>();
     // Two readers are as good as all.
     if (IsRead && lanes == kAllLanes && access_.spread == Access::Spread::Uniform)
       lanes = 1U | 1U << (kWarpSize - 1);
@@ -73,7 +51,7 @@ class Races::Visit {
       if (offset / kLineBytes != lineNumber) {
         lineNumber = offset / kLineBytes;
         const Line& line = history_.lineAt(offset);
-        cells = isOneCell && line.shift == shift ? line.cells : nullptr;
+        cells = isOneCell && line.shift == shift && !line.isGrouped ? line.cells : nullptr;
       }
       if (cells != nullptr && (offset & (size - 1)) == 0) {
         visit<IsRead>(view, cells[offset % kLineBytes >> shift], lane);
@@ -84,31 +62,30 @@ class Races::Visit {
     }
   }
 
+  DeferredRead defer() const {
+    return {firstLane_, view_, part_.lanes, access_.size, base_, access_.addresses};
+  }
+
  private:
   /// Returns the lanes that are left to be visited one by one.
   template <bool IsRead>
-  LaneMask visitWholeLines() {
+  LaneMask visitRuns() {
     const uint64_t start = access_.addresses[0] - base_;
-    if (start % kLineBytes != 0 || access_.size < kLineBytes / kWarpSize ||
-        access_.size > kLargestCell || !std::has_single_bit(access_.size))
-      return kAllLanes;
-    const auto shift = uint8_t(std::countr_zero(access_.size));
-    const unsigned perLine = kLineBytes >> shift;
+    if (access_.size > kLargestCell || !std::has_single_bit(access_.size)) return kAllLanes;
+    const auto shift = unsigned(std::countr_zero(access_.size));
+    const unsigned perRun = std::min(kLineBytes >> shift, kWarpSize);
+    if (start % (perRun << shift) != 0) return kAllLanes;
     LaneMask left = 0;
-    for (unsigned lane = 0; lane < kWarpSize; lane += perLine) {
-      Line& line = history_.lineAt(start + (lane << shift));
+    for (unsigned lane = 0; lane < kWarpSize; lane += perRun) {
+      Cell* cell = history_.cellOfRun(start + (lane << shift), shift);
       const Stamp own = firstLane_.plus(lane);
-      if (line.cells != nullptr || (line.isUsed && line.shift != shift) ||
-          !(IsRead ? view_.follows(line.first.write, own) : view_.followsAll(line.first, own))) {
-        left |= LaneMask(lowBits(perLine) << lane);
-        continue;
-      }
-      line.isUsed = true;
-      line.shift = shift;
-      if constexpr (IsRead) {
-        view_.noteRead(line.first, own);
+      if (cell == nullptr ||
+          !(IsRead ? view_.follows(cell->write, own) : view_.followsAll(*cell, own))) {
+        left |= LaneMask(lowBits(perRun) << lane);
+      } else if constexpr (IsRead) {
+        view_.noteRead(*cell, own);
       } else {
-        line.first.write = own;
+        cell->write = own;
       }
     }
     return left;
@@ -116,13 +93,8 @@ class Races::Visit {
 
   template <bool IsRead>
   [[gnu::noinline]] void visitBytes(uint64_t offset, unsigned lane) {
-    const auto shift = unsigned(std::countr_zero(offset | access_.size | kLargestCell));
-    for (const uint64_t end = offset + access_.size; offset < end;) {
-      Line& line = history_.lineAt(offset);
-      if (line.cells == nullptr || line.shift > shift) history_.divide(line, shift);
-      visit<IsRead>(view_, line.cells[offset % kLineBytes >> line.shift], lane);
-      offset += uint64_t{1} << line.shift;
-    }
+    history_.forEachCell(offset, access_.size,
+                         [&](Cell& cell) { visit<IsRead>(view_, cell, lane); });
   }
 
   template <bool IsRead>
@@ -266,6 +238,31 @@ uint32_t Races::siteOf(const Access& access) {
   return number = uint32_t(sites_.size() - 1);
 }
 
+// Between two barriers a shared variable is mostly either written or read. Reads can then conflict
+// with nothing, so they enter the history only if a write follows before the next barrier.
+bool Races::isDeferred(const Access& access, const Area& area, const Visit& visit) {
+  constexpr size_t kMostDeferred = 4096;
+  if (area.number >= shared_->phases.size()) shared_->phases.resize(area.number + 1);
+  Phase& phase = shared_->phases[area.number];
+  if (std::exchange(phase.start, ordering_.barrierTime()) != ordering_.barrierTime()) {
+    phase.isRecording = false;
+    phase.reads.clear();
+  }
+  phase.isRecording |= access.kind != Access::Kind::Read;
+  if (!phase.isRecording && phase.reads.size() < kMostDeferred) {
+    phase.reads.push_back(visit.defer());
+    return true;
+  }
+  for (const DeferredRead& read : phase.reads)
+    for (const unsigned lane : SetBits(read.lanes))
+      shared_->history.forEachCell(read.addresses[lane] - read.base, read.size, [&](Cell& cell) {
+        read.view.noteRead(cell, read.firstLane.plus(lane));
+      });
+  phase.reads.clear();
+  phase.isRecording = true;
+  return false;
+}
+
 void Races::onAccess(const Access& access, const Part& part) {
   const Area& area = *part.area;
   if (access.kind == Access::Kind::Signal || access.issue.operation().space == ptx::Space::Const ||
@@ -278,7 +275,8 @@ void Races::onAccess(const Access& access, const Part& part) {
   }
   while (area.kind == Area::Kind::Global && area.number >= global_.size())
     global_.emplace_back().storage = &storage_;
-  Visit visit(*this, access, part, area.isInWindow ? *shared_ : global_[area.number]);
+  Visit visit(*this, access, part, area.isInWindow ? shared_->history : global_[area.number]);
+  if (area.isInWindow && isDeferred(access, area, visit)) return;
   if (access.kind == Access::Kind::Read) {
     visit.run<true>();
   } else {

@@ -12,7 +12,7 @@ class Races {
   Races(const Launch& launch, Ordering& ordering, const Bounds& bounds, Reporter& reporter,
         bool reportsSameValue);
 
-  void onTurn(const Block& block) { shared_.select(block).storage = &storage_; }
+  void onTurn(const Block& block) { shared_.select(block).history.storage = &storage_; }
   void onAccess(const Access& access, const Part& part);
 
  private:
@@ -26,7 +26,30 @@ class Races {
     bool isForBlock = false;  ///< An atomic that other blocks need not see as one
   };
 
+  struct DeferredRead {
+    Stamp firstLane;
+    Viewpoint view;
+    LaneMask lanes = 0;
+    uint32_t size = 0;
+    uint64_t base = 0;
+    Lanes<uint64_t> addresses;
+  };
+
+  /// What has happened to a shared variable since the last barrier.
+  struct Phase {
+    uint64_t start = 0;
+    bool isRecording = false;  ///< Its reads go straight into the history
+    std::vector<DeferredRead> reads;
+  };
+
+  struct SharedMemory {
+    /// It is never cleared: a block ignores all that happened before it started.
+    AccessHistory history;
+    std::vector<Phase> phases;
+  };
+
   uint32_t siteOf(const Access& access);
+  bool isDeferred(const Access& access, const Area& area, const Visit& visit);
 
   const Instruction* firstInstruction_;
   Ordering& ordering_;
@@ -36,8 +59,7 @@ class Races {
   std::vector<uint32_t> siteNumbers_;  ///< Of each instruction; 0 until it has run
   std::vector<Site> sites_{1};
   std::pmr::monotonic_buffer_resource storage_;
-  /// It is never cleared: a block ignores all that happened before it started.
-  PerBlock<AccessHistory> shared_;
+  PerBlock<SharedMemory> shared_;
   std::vector<AccessHistory> global_;
 };
 
