@@ -4,6 +4,7 @@
 #include "emulator/check/device_calls.h"
 #include "emulator/check/initialization.h"
 #include "emulator/check/races.h"
+#include "emulator/executable.h"
 
 namespace ocelot::emulator::check {
 namespace {
@@ -18,6 +19,7 @@ class Checks {
       : reporter_(reporter),
         bounds_(launch, memory, reporter),
         initialization_(launch, bounds_, reporter),
+        ordering_(launch.executable->hasPollingLoop()),
         races_(launch, ordering_, bounds_, reporter, reportsSameValueRaces),
         convergence_(launch, program, reporter),
         calls_(memory, bounds_, reporter) {}

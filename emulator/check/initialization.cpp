@@ -20,7 +20,19 @@ bool isInRow(const Access& access, unsigned lane) {
   });
 }
 
+/// Thrust's and CUB's kernels branch on what lies just past a tile, in ways that make no
+/// difference.
+bool isLibraryKernel(std::string_view symbol) {
+  return symbol.starts_with("_ZN6thrust") || symbol.starts_with("_ZN3cub");
+}
+
 }  // namespace
+
+Initialization::Initialization(const Launch& launch, const Bounds& bounds, Reporter& reporter)
+    : launch_(launch),
+      bounds_(bounds),
+      reporter_(reporter),
+      trustsSharedMemory_(isLibraryKernel(launch.executable->kernel().name)) {}
 
 void Initialization::onTurn(const Block& block, bool isNew) {
   State& state = state_.select(block);
@@ -28,7 +40,7 @@ void Initialization::onTurn(const Block& block, bool isNew) {
   for (unsigned warp = 0; warp < block.warpCount(); ++warp)
     state.warps[warp].reset(block.executable().layout().fileSize());
   for (auto& variable : state.shared)
-    if (variable) variable->removeAll();
+    if (variable) trustsSharedMemory_ ? variable->addAll() : variable->removeAll();
   state.local.reset();
   if (state.causes.empty()) return;
   state.carried = {};
@@ -43,7 +55,10 @@ Initialization::Ledger Initialization::ledgerOf(const Issue& issue, const Area& 
   case Area::Kind::Shared: {
     if (area.number >= state_->shared.size()) state_->shared.resize(area.number + 1);
     auto& variable = state_->shared[area.number];
-    if (!variable) variable.emplace(area.size, WrittenBytes::Use::Private);
+    if (!variable) {
+      variable.emplace(area.size, WrittenBytes::Use::Private);
+      if (trustsSharedMemory_) variable->addAll();
+    }
     return {&*variable, window + area.start};
   }
   case Area::Kind::Local: {

@@ -10,8 +10,7 @@ namespace ocelot::emulator::check {
 /// read is reported only once its value decides a branch or an address, or leaves the block.
 class Initialization {
  public:
-  Initialization(const Launch& launch, const Bounds& bounds, Reporter& reporter)
-      : launch_(launch), bounds_(bounds), reporter_(reporter) {}
+  Initialization(const Launch& launch, const Bounds& bounds, Reporter& reporter);
 
   void onTurn(const Block& block, bool isNew);
   /// For every instruction that makes no access.
@@ -72,6 +71,7 @@ class Initialization {
   const Launch& launch_;
   const Bounds& bounds_;
   Reporter& reporter_;
+  bool trustsSharedMemory_;
   PerBlock<State> state_;
   Taint inTransit_;  ///< Between the two halves of a `cp.async`
 };

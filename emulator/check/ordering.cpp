@@ -16,6 +16,7 @@ void Ordering::forgetIfLarge() {
   if (graph_.size() < kMostNodes) return;
   graph_.clear();
   flags_ = {};
+  readFlags_ = {};
   horizon_ = tick();
   turns_.erase(turns_.begin(), turns_.end() - 1);
 }
@@ -48,6 +49,7 @@ Ordering::Id Ordering::snapshot(unsigned warp, Id earlier) {
 void Ordering::merge(Knowledge& into, const Knowledge& from) {
   const bool isAlike = into.fenced == into.fencedInBlock && from.fenced == from.fencedInBlock;
   into.acquired = graph_.join(into.acquired, from.acquired);
+  into.finishedReads = graph_.join(into.finishedReads, from.finishedReads);
   into.fenced = graph_.join(into.fenced, from.fenced);
   into.fencedInBlock = isAlike ? into.fenced : graph_.join(into.fencedInBlock, from.fencedInBlock);
 }
@@ -97,6 +99,23 @@ void Ordering::onFence(unsigned warp, bool isWithinBlock) {
   if (!isWithinBlock) knowledge.fenced = knowledge.fencedInBlock;
 }
 
+/// It takes a fence to publish writes, but a block that has read its input and raises a flag may
+/// have that input overwritten. Library algorithms that work in place count on it.
+void Ordering::passOnReads(const Access& access, LaneMask lanes) {
+  Id& known = state_->warps[access.issue.warp].knowledge.finishedReads;
+  const bool writes = access.kind == Access::Kind::Write;
+  if (writes)
+    known = graph_.add({state_->index, access.issue.warp, tick(), state_->barrierTime}, known, 0);
+  for (const unsigned lane : SetBits(lanes)) {
+    const uint64_t word = access.addresses[lane] / 4;
+    if (writes) {
+      readFlags_[word] = known;
+    } else if (const auto flag = readFlags_.find(word); flag != readFlags_.end()) {
+      known = graph_.join(known, flag->second);
+    }
+  }
+}
+
 /// Any read of a flag acquires: programs leave out the fence after it, and GPUs let them.
 void Ordering::onSignal(const Access& access, LaneMask lanes, bool isInWindow) {
   const Operation& operation = access.issue.operation();
@@ -105,6 +124,7 @@ void Ordering::onSignal(const Access& access, LaneMask lanes, bool isInWindow) {
   const bool reads = isMbarrier ? !writes : access.kind != Access::Kind::Write;
   if (writes && (isMbarrier || operation.has(Modifier::Release)))
     onFence(access.issue.warp, isMbarrier || operation.has(Modifier::Cta));
+  if (kernelPolls_ && !isInWindow && access.kind <= Access::Kind::Write) passOnReads(access, lanes);
   if (graph_.size() == 0) return;
   forgetIfLarge();
 
@@ -126,7 +146,7 @@ void Ordering::onSignal(const Access& access, LaneMask lanes, bool isInWindow) {
   }
 }
 
-bool Ordering::precedes(uint64_t time, unsigned earlier, unsigned thread) {
+bool Ordering::precedes(uint64_t time, unsigned earlier, bool wasRead, unsigned thread) {
   if (time <= horizon_) return true;
   const uint64_t block = blockAt(time);
   const WarpState& warp = state_->warps[thread / kWarpSize];
@@ -138,7 +158,9 @@ bool Ordering::precedes(uint64_t time, unsigned earlier, unsigned thread) {
           time <= warp.laneTimes[thread % kWarpSize][earlier % kWarpSize])))
       return true;
   }
-  return graph_.contains(warp.knowledge.acquired, block, earlier / kWarpSize, time);
+  return (wasRead &&
+          graph_.contains(warp.knowledge.finishedReads, block, earlier / kWarpSize, time)) ||
+         graph_.contains(warp.knowledge.acquired, block, earlier / kWarpSize, time);
 }
 
 }  // namespace ocelot::emulator::check

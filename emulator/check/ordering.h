@@ -12,6 +12,8 @@ class Ordering {
  public:
   static constexpr unsigned kTimeBits = 35;
 
+  explicit Ordering(bool kernelPolls) : kernelPolls_(kernelPolls) {}
+
   void onTurn(const Block& block, bool isNew);
   void onArrival(const Issue& issue, unsigned barrier);
   void onRelease(unsigned barrier);
@@ -30,7 +32,7 @@ class Ordering {
   uint64_t blockAt(uint64_t time) const;
 
   /// Whether what `earlier` did at `time` happens before what `thread` of this block does now.
-  bool precedes(uint64_t time, unsigned earlier, unsigned thread);
+  bool precedes(uint64_t time, unsigned earlier, bool wasRead, unsigned thread);
 
  private:
   using Id = ReleaseGraph::Id;
@@ -41,6 +43,7 @@ class Ordering {
     /// What a write to a flag would publish, to the device and to the block.
     Id fenced = 0;
     Id fencedInBlock = 0;
+    Id finishedReads = 0;  ///< Only the reads among these are known to be over
   };
 
   struct WarpState {
@@ -73,14 +76,17 @@ class Ordering {
   uint64_t tick();
   Id snapshot(unsigned warp, Id earlier);
   void merge(Knowledge& into, const Knowledge& from);
+  void passOnReads(const Access& access, LaneMask lanes);
   void forgetIfLarge();
 
+  bool kernelPolls_;
   uint64_t now_ = 1;
   uint64_t horizon_ = 0;  ///< Accesses up to this time have been forgotten
   std::vector<Turn> turns_;
   PerBlock<State> state_;
   ReleaseGraph graph_;
   Flags flags_;
+  Flags readFlags_;
 };
 
 }  // namespace ocelot::emulator::check

@@ -113,7 +113,8 @@ class Races::Visit {
   bool precedes(Stamp earlier, unsigned lane) const {
     const Stamp own = firstLane_.plus(lane);
     return view_.follows(earlier, own) ||
-           races_.ordering_.precedes(earlier.time(), earlier.thread(), own.thread());
+           races_.ordering_.precedes(earlier.time(), earlier.thread(), siteOf(earlier).isRead,
+                                     own.thread());
   }
 
   bool conflicts(Stamp earlier, unsigned lane) const {
@@ -228,13 +229,14 @@ Races::Races(const Launch& launch, Ordering& ordering, const Bounds& bounds, Rep
           kernel::BlockId(launch.executable->kernel().blocks.size()))) {}
 
 uint32_t Races::siteOf(const Access& access) {
-  uint32_t& number = siteNumbers_[access.issue.instruction - firstInstruction_];
+  const bool isRead = access.kind == Access::Kind::Read;
+  uint32_t& number = siteNumbers_[access.issue.instruction - firstInstruction_][isRead ? 0 : 1];
   if (number != 0) return number;
   if (sites_.size() > lowBits(Stamp::kSiteBits))
     throw UnsupportedError("the kernel has too many memory instructions to be checked for races");
-  sites_.push_back({access.issue.instruction, access.isStrong, access.kind == Access::Kind::Atomic,
-                    access.issue.operation().has(Modifier::Cas),
-                    access.issue.operation().has(Modifier::Cta)});
+  sites_.push_back(
+      {access.issue.instruction, isRead, access.isStrong, access.kind == Access::Kind::Atomic,
+       access.issue.operation().has(Modifier::Cas), access.issue.operation().has(Modifier::Cta)});
   return number = uint32_t(sites_.size() - 1);
 }
 

@@ -20,6 +20,7 @@ class Races {
 
   struct Site {
     const Instruction* instruction = nullptr;
+    bool isRead = false;
     bool isStrong = false;
     bool isAtomic = false;
     bool isSwap = false;      ///< A compare-and-swap
@@ -56,7 +57,8 @@ class Races {
   const Bounds& bounds_;
   Reporter& reporter_;
   bool reportsSameValue_;
-  std::vector<uint32_t> siteNumbers_;  ///< Of each instruction; 0 until it has run
+  /// Of each instruction's read and write; 0 until it has run.
+  std::vector<std::array<uint32_t, 2>> siteNumbers_;
   std::vector<Site> sites_{1};
   std::pmr::monotonic_buffer_resource storage_;
   PerBlock<SharedMemory> shared_;

@@ -72,27 +72,30 @@ void WrittenBytes::copy(uint64_t offset, const WrittenBytes& source, uint64_t so
   for (const auto& [start, end] : holes) remove(offset + start, end - start);
 }
 
-/// Looks no further than it takes to see that the hole is too long for padding.
+/// Looks no further in either direction than padding can reach.
 std::pair<uint64_t, uint64_t> WrittenBytes::holeAround(uint64_t offset) const {
   uint64_t start = offset;
   uint64_t end = offset;
-  while (start > 0 && end - start <= kLongestPadding && hasNone(start - 1, 1)) --start;
-  while (end < size_ && end - start <= kLongestPadding && hasNone(end, 1)) ++end;
+  while (start > 0 && offset - start < kCoarsestAlignment && hasNone(start - 1, 1)) --start;
+  while (end < size_ && end - offset < kCoarsestAlignment && hasNone(end, 1)) ++end;
   return {start, end};
 }
 
 bool WrittenBytes::couldBePadding(uint64_t offset) const {
-  if (const uint64_t line = offset / 64 * 64; hasNone(line, std::min<uint64_t>(64, size_ - line)))
+  if (const uint64_t before = offset % kCoarsestAlignment; hasNone(offset - before, before + 1))
     return false;
   const auto [start, end] = holeAround(offset);
-  return start > 0 && end - start <= kLongestPadding && end % std::bit_ceil(end - start + 1) == 0;
+  uint64_t alignment = 2;
+  while (alignUp(start, alignment) <= offset) alignment *= 2;
+  return alignUp(start, alignment) <= end;
 }
 
 bool WrittenBytes::hasHoleNear(uint64_t offset) const {
   constexpr uint64_t kReach = 512;
   const auto [start, end] = holeAround(offset);
   const uint64_t before = std::min(start, kReach);
-  return !hasAll(start - before, before) || !hasAll(end, std::min(size_ - end, kReach));
+  return !hasAll(start - before, before) ||
+         (end < size_ && hasAll(end, 1) && !hasAll(end, std::min(size_ - end, kReach)));
 }
 
 }  // namespace ocelot::emulator::check

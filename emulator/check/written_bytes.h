@@ -37,15 +37,15 @@ class WrittenBytes {
   /// Gives a range the state of one in `source`, which may be this.
   void copy(uint64_t offset, const WrittenBytes& source, uint64_t sourceOffset, uint64_t count);
 
-  /// Whether the unwritten bytes around `offset` could be the padding of a structure: a short run
-  /// that follows written bytes and ends at a boundary that is coarser than its length.
+  /// Whether an unwritten byte could be the padding of a structure: it lies between written bytes
+  /// and the next multiple of some alignment, with nothing written in between.
   bool couldBePadding(uint64_t offset) const;
   /// Whether another run of unwritten bytes lies close by, as in an array of padded structures.
   bool hasHoleNear(uint64_t offset) const;
 
  private:
   using Word = std::atomic_ref<uint64_t>;
-  static constexpr uint64_t kLongestPadding = 63;
+  static constexpr uint64_t kCoarsestAlignment = 64;
 
   /// Stops, and returns false, when `visit` does.
   template <class Visitor>

@@ -7,6 +7,7 @@ __global__ void produce(int* out) { out[globalIndex()] = int(globalIndex()); }
 __global__ void consume(const int* in, int* out) {
   // finds nothingWritten: uninitialized: at offset 0 of a device allocation of 256 bytes
   // finds lastElementUnwritten: uninitialized: at offset 252 of a device allocation
+  // finds oneMoreThanWritten: uninitialized: at offset 396 of a device allocation
   // finds unwrittenThroughACopy: uninitialized: at offset 128 of a device allocation
   out[globalIndex()] = in[globalIndex()];
 }
@@ -29,6 +30,12 @@ static void copyAndConsume(int consumed) {
 }
 CASE(writtenThroughACopy) { copyAndConsume(32); }
 CASE(unwrittenThroughACopy) { copyAndConsume(64); }
+
+CASE(oneMoreThanWritten) {
+  const Array between(256, kNothing);
+  produce<<<1, 99>>>(between);
+  consume<<<1, 100>>>(between, Array(100));
+}
 
 CASE(writtenByTheHost) {
   int* managed = nullptr;
@@ -61,6 +68,14 @@ __global__ void reverse(int* out, unsigned writers) {
 }
 CASE(wholeTile) { reverse<<<2, 64>>>(Array(128), 64); }
 CASE(leftFromAnotherBlock) { reverse<<<2, 64>>>(Array(128), 63); }
+
+namespace cub {
+__global__ void peek(int* out) {
+  __shared__ volatile int tile[2];
+  if (tile[1] == 0) atomicAdd(out, 0);
+}
+}  // namespace cub
+CASE(libraryPeeksPastItsTile) { cub::peek<<<2, 1>>>(Array(1)); }
 
 __global__ void accumulate(int* total) {
   // finds counterNotCleared: uninitialized: atomic update of 4 bytes
@@ -132,9 +147,9 @@ __global__ void addFields(const Padded* in, double* out) {
 }
 
 template <class Padded>
-static void copyPadded(unsigned count) {
-  const Array<Padded> original(count, kNothing);
-  const Array<Padded> copy(count, kNothing);
+static void copyPadded(unsigned count, unsigned spare) {
+  const Array<Padded> original(count + spare, kNothing);
+  const Array<Padded> copy(count + spare, kNothing);
   const Array<Padded> last(count, kNothing);
   setFields<<<1, count>>>(original.data);
   copyWhole<<<1, count>>>(original.data, copy.data);
@@ -148,11 +163,11 @@ static void copyPadded(unsigned count) {
 }
 
 CASE(paddedStructures) {
-  for (const unsigned count : {1, 32}) {
-    copyPadded<Inner>(count);
-    copyPadded<Trailing>(count);
-    copyPadded<Vector>(count);
-    copyPadded<Wide>(count);
+  for (const auto& [count, spare] : {std::pair{1, 0}, {32, 0}, {1, 10}, {7, 10}}) {
+    copyPadded<Inner>(count, spare);
+    copyPadded<Trailing>(count, spare);
+    copyPadded<Vector>(count, spare);
+    copyPadded<Wide>(count, spare);
   }
 }
 

@@ -82,6 +82,13 @@ __global__ void writeBytes(char* bytes, int* out, bool readsWord) {
 CASE(neighbouringBytes) { writeBytes<<<1, 64>>>(Array<char>(64), Array(1), false); }
 CASE(wordOverlapsBytes) { writeBytes<<<1, 64>>>(Array<char>(64), Array(1), true); }
 
+__global__ void rewriteBytes(char* bytes, unsigned shift) {
+  // finds bytesOfAnotherWarp: race: at offset 32 of a device allocation of 128 bytes
+  bytes[(threadIdx.x + shift) % 128] = char(bytes[threadIdx.x] + 1);
+}
+CASE(ownBytes) { rewriteBytes<<<1, 128>>>(Array<char>(128), 0); }
+CASE(bytesOfAnotherWarp) { rewriteBytes<<<1, 64>>>(Array<char>(128), 32); }
+
 __global__ void shiftLeft(const float* in, float* out) {
   // finds stencilInPlace: race: by another block
   out[globalIndex()] = in[globalIndex() + 32] + 1;
@@ -149,6 +156,18 @@ CASE(releaseAndAcquire) {
 CASE(relaxedStore) {
   passMessage<cuda::memory_order_relaxed><<<2, 1>>>(Array(1), Array(1), Array(1));
 }
+
+__global__ void moveDown(int* values, volatile int* hasRead, bool readsAgain) {
+  const int value = values[32 + globalIndex()];
+  __syncthreads();
+  if (threadIdx.x == 0) hasRead[blockIdx.x + 1] = 1;
+  while (blockIdx.x > 0 && hasRead[blockIdx.x] == 0) {
+  }
+  // finds inPlaceWithALateRead: race: is not ordered with a read by another block
+  values[globalIndex()] = value + (readsAgain ? __ldca(values + 32 + globalIndex()) : 1);
+}
+CASE(inPlaceAfterAFlag) { moveDown<<<4, 32>>>(Array(160), Array(5), false); }
+CASE(inPlaceWithALateRead) { moveDown<<<4, 32>>>(Array(160), Array(5), true); }
 
 __global__ void exchangeAtBarrierObject(int* out, bool waits) {
   using Barrier = cuda::barrier<cuda::thread_scope_block>;
