@@ -1,0 +1,156 @@
+#include "emulator/check/access.h"
+
+#include <fmt/core.h>
+
+#include "emulator/instructions/matrix_rows.h"
+#include "ocelot/support/text.h"
+
+#ifdef __x86_64__
+#define OCELOT_FOR_EACH_CPU [[gnu::target_clones("avx2", "default")]]
+#else
+#define OCELOT_FOR_EACH_CPU
+#endif
+
+namespace ocelot::emulator::check {
+namespace {
+
+/// What one pass over all lanes' addresses finds.
+struct Survey {
+  uint64_t anyBits = 0;
+  uint64_t changes = 0;  ///< Zero if all are the same
+  uint64_t gaps = 0;     ///< Zero if each lane's bytes follow those of the last
+
+  void add(uint64_t address, uint64_t first, uint64_t distance) {
+    anyBits |= address;
+    changes |= address ^ first;
+    gaps |= address ^ (first + distance);
+  }
+};
+
+OCELOT_FOR_EACH_CPU Survey addOffset(uint64_t* __restrict addresses,
+                                     const uint64_t* __restrict pointers, uint64_t offset,
+                                     uint32_t size) {
+  Survey survey;
+  for (uint32_t lane = 0; lane < kWarpSize; ++lane)
+    survey.add(addresses[lane] = pointers[lane] + offset, pointers[0] + offset, lane * size);
+  return survey;
+}
+
+OCELOT_FOR_EACH_CPU Survey addWindow(uint64_t* __restrict addresses,
+                                     const uint32_t* __restrict places, uint32_t offset,
+                                     uint32_t size, uint64_t window) {
+  const auto addressOf = [&](uint32_t lane) { return window + int32_t(places[lane] + offset); };
+  Survey survey;
+  for (uint32_t lane = 0; lane < kWarpSize; ++lane)
+    survey.add(addresses[lane] = addressOf(lane), addressOf(0), lane * size);
+  return survey;
+}
+
+OCELOT_FOR_EACH_CPU bool areAllWithin(const uint64_t* addresses, uint64_t start, uint64_t last) {
+  uint64_t signs = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    signs |= (addresses[lane] - start) | (last - (addresses[lane] - start));
+  return int64_t(signs) >= 0;
+}
+
+}  // namespace
+
+// Every way to make one fills in the addresses.
+Access::Access(const Issue& source, Kind what, uint32_t bytes)
+    : issue(source), kind(what), size(bytes), alignment(bytes), lanes(source.active) {}
+
+Access Access::ofMemoryInstruction(const Issue& issue) {
+  const Operation& operation = issue.operation();
+  Kind kind = Kind::Read;
+  size_t elements = operation.results.size();
+  if (operation.opcode() != Opcode::Ld) {
+    kind = operation.opcode() == Opcode::St ? Kind::Write : Kind::Atomic;
+    const bool isOne = operation.type() == Type::B128 || operation.has(Modifier::Cas);
+    elements = isOne ? 1 : operation.sources.size() - 1;
+  }
+  Access access(issue, kind, uint32_t(elements) * ptx::bytesOf(operation.type()));
+  access.isStrong = kind == Kind::Atomic || operation.has(Modifier::Volatile);
+  if (kind == Kind::Read && operation.sources.size() > 1) {
+    const auto used = uint32_t(operation.sources[1].payload & lowBits(access.size));
+    access.size = std::max<uint32_t>(std::bit_width(used), 1);
+    access.unusedBytes = ~used & uint32_t(lowBits(access.size));
+  }
+  const auto offset = uint64_t(operation.offset);
+  uint64_t* addresses = access.addresses.data();
+  const Survey survey = operation.isInWindow()
+                            ? addWindow(addresses, issue.source<uint32_t>(0), uint32_t(offset),
+                                        access.size, issue.input(kernel::Input::WindowBase))
+                            : addOffset(addresses, issue.source<uint64_t>(0), offset, access.size);
+  access.anyBits_ = survey.anyBits;
+  if (issue.active == kAllLanes && survey.changes == 0) access.spread = Spread::Uniform;
+  if (issue.active == kAllLanes && survey.gaps == 0) access.spread = Spread::Contiguous;
+  return access;
+}
+
+Access Access::through(const Issue& issue, size_t source, Kind kind, uint32_t size) {
+  Access access(issue, kind, size);
+  std::copy_n(issue.source<uint64_t>(source), kWarpSize, access.addresses.begin());
+  return access;
+}
+
+Access Access::ofMatrix(const Issue& issue) {
+  constexpr uint32_t kRowAlignment = 16;
+  const Opcode opcode = issue.operation().opcode();
+  const MatrixRows rows = matrixRowsOf(issue);
+  Access access(issue,
+                opcode == Opcode::Ldmatrix || opcode == Opcode::WmmaLoad ? Kind::Read : Kind::Write,
+                rows.bytes);
+  access.alignment = std::min(std::bit_floor(rows.bytes), kRowAlignment);
+  access.lanes = LaneMask(lowBits(rows.count));
+  access.addresses = rows.starts;
+  return access;
+}
+
+std::optional<Access> Access::writtenBy(const Issue& issue) {
+  switch (issue.operation().opcode()) {
+  case Opcode::St:
+  case Opcode::Atom: return ofMemoryInstruction(issue);
+  case Opcode::CpAsync: return through(issue, 0, Kind::Write, uint32_t(issue.read(2, 0)));
+  case Opcode::Stmatrix:
+  case Opcode::WmmaStore: return ofMatrix(issue);
+  default: return std::nullopt;
+  }
+}
+
+Access Access::narrowed(uint32_t offset, uint32_t bytes) const {
+  Access part = *this;
+  for (uint64_t& address : part.addresses) address += offset;
+  part.size = bytes;
+  part.unusedBytes = 0;
+  if (spread == Spread::Contiguous) part.spread = Spread::Scattered;
+  return part;
+}
+
+std::string Access::describe() const {
+  constexpr std::array kVerbs{"read", "write", "atomic update", "mbarrier operation"};
+  return fmt::format("{} of {}", kVerbs.at(size_t(kind)), counted(size, "byte"));
+}
+
+LaneMask Access::lanesWithin(LaneMask wanted, uint64_t start, uint64_t bytes) const {
+  if (bytes < size) return 0;
+  const uint64_t last = bytes - size;
+  if (spread != Spread::Scattered) {
+    if (addresses[0] - start <= last && addresses.back() - start <= last) return wanted;
+  } else if (areAllWithin(addresses.data(), start, last)) {
+    return wanted;
+  }
+  LaneMask within = 0;
+  for (const unsigned lane : SetBits(wanted))
+    within |= LaneMask{addresses[lane] - start <= last} << lane;
+  return within;
+}
+
+LaneMask Access::misalignedLanes() const {
+  if ((anyBits_ & (alignment - 1)) == 0) return 0;
+  LaneMask misaligned = 0;
+  for (const unsigned lane : SetBits(lanes))
+    misaligned |= LaneMask{(addresses[lane] & (alignment - 1)) != 0} << lane;
+  return misaligned;
+}
+
+}  // namespace ocelot::emulator::check
