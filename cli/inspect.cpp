@@ -41,7 +41,9 @@ Syntax syntax() {
           {"cfg", nullptr, nullptr, "print the control-flow graph, for Graphviz"},
           {"kernel", nullptr, "REGEX", "only kernels whose mangled or demangled name has a match"},
           {"block", nullptr, "X[,Y[,Z]]",
-           "the block shape for --llvm, --asm and --cfg (default: 256)"}}};
+           "the block shape for --llvm, --asm and --cfg (default: 256)"},
+          {"target", nullptr, "NAME",
+           "x86-64 or aarch64, for --llvm and --asm (default: this machine's)"}}};
   std::ranges::copy_if(kRunOptions, std::back_inserter(inspect.options),
                        [](const Option& option) { return option.affectsCode; });
   return inspect;
@@ -62,6 +64,12 @@ Dim3 parseBlock(const std::string& text) {
   return block;
 }
 
+Architecture parseTarget(const std::string& name) {
+  if (name == "x86-64") return Architecture::X86;
+  if (name == "aarch64") return Architecture::Aarch64;
+  throw UsageError(fmt::format("--target must be x86-64 or aarch64, not `{}`", name));
+}
+
 NamePattern parsePattern(const std::string& text) try {
   return {text, "--kernel"};
 } catch (const InputError& error) {
@@ -73,6 +81,7 @@ class Inspection {
   explicit Inspection(const CommandLine& line)
       : line_(line), block_(has("block") ? parseBlock(line.options.at("block")) : kDefaultBlock) {
     if (has("kernel")) filter_ = parsePattern(line.options.at("kernel"));
+    if (has("target")) target_ = parseTarget(line.options.at("target"));
     if (has("tool"))
       for (const std::string& name : split(line.options.at("tool"), "\n"))
         tools_.push_back(instrument::loadTool(name, line.settings));
@@ -108,7 +117,7 @@ class Inspection {
     const std::string name = demangle(program.function(kernel).name);
     if (has("ptx")) return fmt::print("{}\n", print(program.moduleOf(kernel), kernel.function));
     if ((has("llvm") || has("asm")) && !translator_)
-      translator_ = translator::loadTranslator(libraryFolder(), line_.settings);
+      translator_ = translator::loadTranslator(libraryFolder(), line_.settings, target_);
     if (!translator_ && !has("cfg") && !has("gpu")) fmt::print("{}\n", name);
     try {
       std::optional<instrument::Instrumented> probed;
@@ -143,6 +152,7 @@ class Inspection {
 
   const CommandLine& line_;
   Dim3 block_;
+  Architecture target_ = kHostArchitecture;
   std::optional<NamePattern> filter_;
   instrument::Tools tools_;
   std::unique_ptr<translator::Translator> translator_;

@@ -9,7 +9,8 @@ function(ocelot_cuda_object output source)
   endif()
   add_custom_command(
     OUTPUT "${output}"
-    COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} "${arg_COMPILER}" ${arg_FLAGS} -MD -MF "${output}.d" -c "${source}" -o "${output}"
+    COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} "${arg_COMPILER}" ${NVCC_TARGET_FLAGS} ${arg_FLAGS} -MD -MF "${output}.d"
+            -c "${source}" -o "${output}"
     DEPENDS "${source}"
     DEPFILE "${output}.d"
     VERBATIM)
@@ -30,9 +31,14 @@ function(ocelot_cuda_program output)
     ocelot_cuda_object("${output}.${stem}.o" "${source}" COMPILER "${arg_COMPILER}" FLAGS ${arg_FLAGS})
     list(APPEND objects "${output}.${stem}.o")
   endforeach()
+  if(CMAKE_CROSSCOMPILING)
+    ocelot_aarch64_link_flags(for_target "${arg_COMPILER}")
+    list(APPEND arg_LINK ${for_target})
+    list(APPEND arg_DEPENDS cudart cuda_driver)
+  endif()
   add_custom_command(
     OUTPUT "${output}"
-    COMMAND "${arg_COMPILER}" ${arg_FLAGS} ${objects} ${arg_LINK} -o "${output}"
+    COMMAND "${arg_COMPILER}" ${NVCC_TARGET_FLAGS} ${arg_FLAGS} ${objects} ${arg_LINK} -o "${output}"
     DEPENDS ${objects} ${arg_DEPENDS}
     VERBATIM)
 endfunction()

@@ -26,8 +26,8 @@ if(llvm_version VERSION_LESS 19)
   message(FATAL_ERROR "Ocelot needs LLVM 19 or newer, but ${LLVM_CONFIG} is ${llvm_version}. Set LLVM_CONFIG.")
 endif()
 add_library(LLVM::LLVM SHARED IMPORTED)
-set_target_properties(LLVM::LLVM PROPERTIES IMPORTED_LOCATION "${llvm_libfiles}"
-                                            INTERFACE_INCLUDE_DIRECTORIES "${llvm_includedir}")
+set_target_properties(LLVM::LLVM PROPERTIES IMPORTED_LOCATION "${CMAKE_SYSROOT}${llvm_libfiles}"
+                                            INTERFACE_INCLUDE_DIRECTORIES "${CMAKE_SYSROOT}${llvm_includedir}")
 
 # The toolkit supplies the API's headers and list of entry points, and builds the test programs.
 find_program(NVCC nvcc)
@@ -43,7 +43,9 @@ function(ocelot_locate_toolkit nvcc bin_dir roots)
   endif()
   set(bin "${CMAKE_MATCH_1}")
   set(${bin_dir} "${bin}" PARENT_SCOPE)
-  set(${roots} "${bin}/../targets/${CMAKE_SYSTEM_PROCESSOR}-linux" "${bin}/.." PARENT_SCOPE)
+  # NVIDIA's name for ARM servers is sbsa.
+  set(${roots} "${bin}/../targets/${CMAKE_HOST_SYSTEM_PROCESSOR}-linux" "${bin}/../targets/sbsa-linux" "${bin}/.."
+      PARENT_SCOPE)
 endfunction()
 
 ocelot_locate_toolkit("${NVCC}" CUDA_BIN_DIR cuda_roots)

@@ -6,9 +6,16 @@ endif()
 # The toolkit's own runtime says how each error is worded.
 set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
 file(MAKE_DIRECTORY "${generated}")
-add_executable(list_errors generate/list_errors.cpp)
-target_link_libraries(list_errors PRIVATE CUDA::headers "${CUDA_RUNTIME_LIBRARY}")
-add_custom_command(OUTPUT "${generated}/errors.inc" COMMAND list_errors "${generated}/errors.inc" DEPENDS list_errors)
+if(CMAKE_CROSSCOMPILING)
+  # That runtime is the build machine's, as is what nvcc compiles by default.
+  set(list_errors "${CMAKE_CURRENT_SOURCE_DIR}/generate/list_errors.cpp")
+  add_custom_command(OUTPUT "${generated}/errors.inc" COMMAND "${NVCC}" -std=c++20 "${list_errors}" -o list_errors
+                     COMMAND ./list_errors "${generated}/errors.inc" DEPENDS "${list_errors}")
+else()
+  add_executable(list_errors generate/list_errors.cpp)
+  target_link_libraries(list_errors PRIVATE CUDA::headers "${CUDA_RUNTIME_LIBRARY}")
+  add_custom_command(OUTPUT "${generated}/errors.inc" COMMAND list_errors "${generated}/errors.inc" DEPENDS list_errors)
+endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp devices/*.cpp)
 add_library(ocelot-core SHARED ${core_sources} "${generated}/errors.inc")

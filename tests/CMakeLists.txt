@@ -21,6 +21,11 @@ add_dependencies(random_tests ocelot-translator)
 ocelot_gtest(unit)
 target_link_libraries(unit_tests PRIVATE ocelot_emulator)
 
+if(CMAKE_CROSSCOMPILING)
+  add_subdirectory(aarch64)
+  return()
+endif()
+
 set(fixtures "${CMAKE_CURRENT_BINARY_DIR}/fixtures")
 set(scenarios "${CMAKE_CURRENT_SOURCE_DIR}/command/fixtures/scenarios.cu")
 ocelot_cuda_program("${fixtures}/scenarios" SOURCES "${scenarios}" FLAGS -lineinfo)

@@ -29,10 +29,25 @@ bool has(const llvm::TargetMachine& machine, std::string_view x86Feature) {
          machine.getMCSubtargetInfo()->checkFeatures(fmt::format("+{}", x86Feature));
 }
 
-JITTargetMachineBuilder describeMachine(CpuFeatures level) {
+JITTargetMachineBuilder thisMachine() {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
-  JITTargetMachineBuilder machine = checked(JITTargetMachineBuilder::detectHost());
+  return checked(JITTargetMachineBuilder::detectHost());
+}
+
+JITTargetMachineBuilder foreignMachine(Architecture target) {
+  llvm::InitializeAllTargetInfos();
+  llvm::InitializeAllTargets();
+  llvm::InitializeAllTargetMCs();
+  llvm::InitializeAllAsmPrinters();
+  return JITTargetMachineBuilder(llvm::Triple(
+      target == Architecture::X86 ? "x86_64-unknown-linux-gnu" : "aarch64-unknown-linux-gnu"));
+}
+
+JITTargetMachineBuilder describeMachine(Architecture target, CpuFeatures level) {
+  const bool isHost = target == kHostArchitecture;
+  if (level == CpuFeatures::Native && !isHost) level = CpuFeatures::Baseline;
+  JITTargetMachineBuilder machine = isHost ? thisMachine() : foreignMachine(target);
   machine.setCodeGenOptLevel(llvm::CodeGenOptLevel::Less);
   machine.setRelocationModel(llvm::Reloc::PIC_);
   machine.setCodeModel(llvm::CodeModel::Small);
@@ -40,7 +55,10 @@ JITTargetMachineBuilder describeMachine(CpuFeatures level) {
   if (level == CpuFeatures::Native) return machine;
   machine.setFeatures("");
   if (level == CpuFeatures::Baseline)
-    return machine.setCPU(machine.getTargetTriple().isX86() ? "x86-64" : "generic");
+    return machine.setCPU(target == Architecture::X86 ? "x86-64" : "generic");
+  if (target != Architecture::X86)
+    throw InputError(
+        "for aarch64, --cpu-features (OCELOT_CPU_FEATURES) must be native or baseline");
   return machine.setCPU(level == CpuFeatures::Avx512 ? "x86-64-v4" : "x86-64-v3");
 }
 
@@ -54,6 +72,7 @@ Features featuresOf(const llvm::TargetMachine& machine) {
           .hasHalfConversion = !isX86 || has(machine, "f16c"),
           .hasAvx2 = has(machine, "avx2"),
           .hasAvx512 = has(machine, "avx512vl"),
+          .isAarch64 = !isX86,
           .helperAttributes = forHelpers.getString()};
 }
 
@@ -125,8 +144,9 @@ std::string regionName(const Plan& plan, BlockId entry) {
   return fmt::format("{}.region.{}", plan.kernel().name, entry);
 }
 
-CodeGenerator::CodeGenerator(const Settings& settings)
-    : machine_(std::make_unique<JITTargetMachineBuilder>(describeMachine(settings.cpuFeatures))),
+CodeGenerator::CodeGenerator(const Settings& settings, Architecture target)
+    : machine_(
+          std::make_unique<JITTargetMachineBuilder>(describeMachine(target, settings.cpuFeatures))),
       lanes_(has(*checked(machine_->createTargetMachine()), "avx2") ? kWarpSize : kWarpSize / 4) {}
 
 CodeGenerator::~CodeGenerator() = default;

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "ocelot/support/architecture.h"
 #include "ocelot/support/settings.h"
 #include "translator/plan.h"
 
@@ -14,11 +15,11 @@ namespace ocelot::translator {
 /// The name of a region's function. Debuggers show it as a clone of the kernel.
 std::string regionName(const Plan& plan, BlockId entry);
 
-/// LLVM's optimiser and code generator, set up for this host. Any thread may call it.
+/// LLVM's optimiser and code generator. Any thread may call it.
 class CodeGenerator {
  public:
-  /// Throws InputError if the settings ask for instructions that this CPU lacks.
-  explicit CodeGenerator(const Settings& settings);
+  /// Throws InputError if the settings ask for instructions of another architecture.
+  CodeGenerator(const Settings& settings, Architecture target);
   ~CodeGenerator();
 
   const llvm::orc::JITTargetMachineBuilder& machine() const { return *machine_; }

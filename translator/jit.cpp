@@ -1,6 +1,9 @@
 #include "translator/jit.h"
 
+#include <linux/membarrier.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <shared_mutex>
 
@@ -17,6 +20,12 @@ struct Tenure {
   std::shared_mutex mutex;
   std::atomic<bool> isOver = false;
 };
+
+/// Another core may still hold instructions that it fetched from where the new code now lies.
+void makeOtherCoresRefetch() {
+  ::syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0);
+  ::syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0);
+}
 
 /// Each object has a library to itself, since two may define the same names.
 struct LinkedCode final : Jit::Code {
@@ -53,6 +62,7 @@ struct Jit::State {
     for (const BlockId entry : entries)
       code->regions.push_back(
           checked(linker->lookup(*library, regionName(plan, entry))).toPtr<Region>());
+    if (kHostArchitecture == Architecture::Aarch64) makeOtherCoresRefetch();
 
     const std::vector<Symbol> functions = functionsIn(object);
     const uint64_t start =

@@ -13,6 +13,7 @@ enum class Note : uint8_t { None, LaneByLane, LaneByLaneIfIrregular, CallsEmulat
 struct ListedInstruction {
   uint64_t offset = 0;
   std::string text;
+  bool isCall = false;
   std::optional<uint32_t> origin;  ///< Index into Kernel::origins
   Note note = Note::None;
 };
@@ -22,7 +23,7 @@ struct ListedFunction {
   std::vector<ListedInstruction> instructions;
 };
 
-/// Disassembles an x86 object that has the line table of CodeGenerator::objectCode.
+/// Disassembles an object that has the line table of CodeGenerator::objectCode.
 std::vector<ListedFunction> listingOf(std::string_view object);
 
 }  // namespace ocelot::translator

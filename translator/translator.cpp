@@ -22,19 +22,19 @@ bool isOnThisCpu(CpuFeatures level) {
 
 class LlvmTranslator final : public Translator {
  public:
-  explicit LlvmTranslator(const Settings& settings)
-      : generator_(settings),
-        jit_(generator_, settings),
-        requestedLanes_(settings.lanes),
-        canRun_(isOnThisCpu(settings.cpuFeatures)) {}
+  LlvmTranslator(const Settings& settings, Architecture target)
+      : generator_(settings, target), requestedLanes_(settings.lanes) {
+    if (target == kHostArchitecture && isOnThisCpu(settings.cpuFeatures))
+      jit_.emplace(generator_, settings);
+  }
 
   std::unique_ptr<emulator::NativeCode> compile(const emulator::Executable& executable, Dim3 block,
                                                 const Effort& effort) override {
-    if (!canRun_)
+    if (!jit_)
       throw InputError(
           "this CPU lacks the instructions that --cpu-features (OCELOT_CPU_FEATURES) asks for");
     if (executable.kernel().operationCount() > kMostOperations) return nullptr;
-    auto code = std::make_unique<CompiledKernel>(jit_, planFor(executable, block));
+    auto code = std::make_unique<CompiledKernel>(*jit_, planFor(executable, block));
     return code->load(effort) ? std::move(code) : nullptr;
   }
 
@@ -55,7 +55,9 @@ class LlvmTranslator final : public Translator {
     return all;
   }
 
-  void retire() override { jit_.retire(); }
+  void retire() override {
+    if (jit_) jit_->retire();
+  }
 
  private:
   Plan planFor(const emulator::Executable& executable, Dim3 block) const {
@@ -63,15 +65,14 @@ class LlvmTranslator final : public Translator {
   }
 
   CodeGenerator generator_;
-  Jit jit_;
+  std::optional<Jit> jit_;  ///< If this CPU can run the code
   unsigned requestedLanes_;
-  bool canRun_;
 };
 
 }  // namespace
 
-Translator* ocelotCreateTranslator(const Settings& settings) {
-  return new LlvmTranslator(settings);
+Translator* ocelotCreateTranslator(const Settings& settings, Architecture target) {
+  return new LlvmTranslator(settings, target);
 }
 
 }  // namespace ocelot::translator

@@ -5,6 +5,7 @@
 #include <stop_token>
 
 #include "emulator/launch.h"
+#include "ocelot/support/architecture.h"
 #include "ocelot/support/settings.h"
 #include "translator/listing.h"
 
@@ -17,7 +18,7 @@ struct Effort {
   unsigned threads = 1;
 };
 
-/// Turns kernels into machine code for this host. Any thread may call it.
+/// Turns kernels into machine code. Any thread may call it.
 class Translator {
  public:
   virtual ~Translator() = default;
@@ -36,12 +37,14 @@ class Translator {
 };
 
 /// Loads the translator, and LLVM with it, from the folder of Ocelot's libraries. It stays out of
-/// the program's symbol scope. Throws InputError.
+/// the program's symbol scope. One for another architecture can only describe and list. Throws
+/// InputError.
 std::unique_ptr<Translator> loadTranslator(const std::filesystem::path& libraries,
-                                           const Settings& settings);
+                                           const Settings& settings,
+                                           Architecture target = kHostArchitecture);
 
 /// The one symbol that the translator's library exports.
 extern "C" [[gnu::visibility("default")]] Translator* ocelotCreateTranslator(
-    const Settings& settings);
+    const Settings& settings, Architecture target);
 
 }  // namespace ocelot::translator

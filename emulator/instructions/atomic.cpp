@@ -6,8 +6,9 @@
 #include "emulator/instructions/addressing.h"
 #include "emulator/instructions/float_format.h"
 #include "emulator/instructions/handlers.h"
+#include "emulator/instructions/indivisible.h"
 #include "emulator/instructions/lanewise.h"
-#include "emulator/instructions/wide_integer.h"
+#include "ocelot/support/architecture.h"
 
 namespace ocelot::emulator {
 namespace {
@@ -51,6 +52,10 @@ void atomic(const Issue& issue) {
   Extras extras{operation.type(), operation.mnemonic.modifiers()[0], 0, false};
   const bool swaps = extras.operation == Modifier::Cas;
   const size_t count = swaps ? 1 : operation.sources.size() - 1;
+  // An update that changes nothing is only a load, which aarch64 lets overtake earlier accesses.
+  if (kHostArchitecture == Architecture::Aarch64 && operation.has(Modifier::Release) &&
+      !operation.has(Modifier::Cta))
+    std::atomic_thread_fence(std::memory_order_seq_cst);
   Lanes<T> olds;
   // Neighbours with one address take their turns within a single update of memory.
   for (LaneMask left = issue.active; left != 0;) {
@@ -129,13 +134,6 @@ uint32_t combineHalves(uint32_t a, uint32_t b, const Extras& extras) {
     result |= uint32_t(encodeFloat(combined, element)) << shift;
   }
   return result;
-}
-
-#ifdef __x86_64__
-[[gnu::target("cx16")]]
-#endif
-Uint128 compareAndSwap(Uint128* address, Uint128 expected, Uint128 desired) {
-  return __sync_val_compare_and_swap(address, expected, desired);
 }
 
 void atomic128(const Issue& issue) {

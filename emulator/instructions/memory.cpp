@@ -4,13 +4,15 @@
 
 #include "emulator/instructions/addressing.h"
 #include "emulator/instructions/handlers.h"
+#include "emulator/instructions/indivisible.h"
 #include "emulator/instructions/lanewise.h"
+#include "ocelot/support/architecture.h"
 #include "ocelot/support/error.h"
 
 namespace ocelot::emulator {
 namespace {
 
-/// The elements that one lane accesses. Copying them is a single machine access, up to 16 bytes:
+/// The elements that one lane accesses. On x86, copying up to 16 bytes is a single machine access:
 /// library scans rely on that when they publish a status together with a value.
 template <class T, size_t Count>
 struct Packet {
@@ -94,6 +96,8 @@ Handler memoryHandler(const Operation& operation) {
   switch (operation.opcode()) {
   case Opcode::Ld:
   case Opcode::St: {
+    if (kHostArchitecture == Architecture::Aarch64 && needsIndivisibleAccess(operation))
+      return indivisibleAccessHandler(operation);
     const bool isLoad = operation.opcode() == Opcode::Ld;
     const size_t count = isLoad ? operation.results.size() : operation.sources.size() - 1;
     return withUnsigned(bitsOf(operation.type()), [&]<class T>(T) {

@@ -7,6 +7,12 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 cache_dir="${XDG_CACHE_HOME:-$HOME/.cache}/ocelot"
 preset=default
 
+build_tools=(g++ binutils cmake ninja-build ccache pkg-config llvm-22-dev libjs-chart.js)
+# scripts/test-arm also unpacks these for aarch64.
+libraries=(libllvm22 libtbb-dev libfmt-dev libboost-program-options-dev libzstd-dev liblz4-dev libzydis-dev
+  libgtest-dev libgmock-dev libxxhash-dev nlohmann-json3-dev libsimdjson-dev libeigen3-dev libdw-dev
+  libcpp-httplib-dev)
+
 say() { printf '== %s\n' "$*" >&2; }
 
 fail() {
@@ -68,12 +74,15 @@ provide_cuda() {
   nvcc_choice=("-DNVCC=$prefix/bin/nvcc")
 }
 
+provide_cuda_12() {
+  if ! is_cuda 12 "$cache_dir/cuda-12/bin/nvcc" && ! { conda_installer >/dev/null && install_cuda 12.1; }; then
+    say "Could not install CUDA 12, which takes micromamba and conda-forge; its tests will be skipped"
+  fi
+}
+
 # build TARGET...: installs what is missing, and builds.
 build() {
-  install_packages g++ binutils cmake ninja-build ccache pkg-config llvm-22-dev libtbb-dev libfmt-dev \
-    libboost-program-options-dev libzstd-dev liblz4-dev libzydis-dev libgtest-dev libgmock-dev \
-    ocl-icd-opencl-dev libxxhash-dev nlohmann-json3-dev libsimdjson-dev libeigen3-dev libdw-dev libjs-chart.js \
-    libcpp-httplib-dev
+  install_packages "${build_tools[@]}" "${libraries[@]}" ocl-icd-opencl-dev
   local nvcc_choice=()
   provide_cuda
   say "Building"

@@ -41,7 +41,7 @@ TEST(Inspect, ShowsAWarpAsAVector) {
 
 TEST(Inspect, ShowsMachineCodeUnderItsSource) {
   const auto listing = [](const std::string& kernel) {
-    return ocelot({"inspect", "--asm", "--cpu-features=avx2", "--kernel", kernel,
+    return ocelot({"inspect", "--asm", "--target=x86-64", "--cpu-features=avx2", "--kernel", kernel,
                    fixture("scenarios")})
         .out;
   };

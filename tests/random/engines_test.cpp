@@ -101,10 +101,12 @@ std::string nameOf(const testing::TestParamInfo<CpuFeatures>& features) {
   return std::array{"native", "avx512", "avx2", "baseline"}[size_t(features.param)];
 }
 
-INSTANTIATE_TEST_SUITE_P(Cpu, RandomKernels,
-                         testing::Values(CpuFeatures::Avx512, CpuFeatures::Avx2,
-                                         CpuFeatures::Baseline),
-                         nameOf);
+std::vector<CpuFeatures> levels() {
+  if (kHostArchitecture == Architecture::Aarch64) return {CpuFeatures::Native};
+  return {CpuFeatures::Avx512, CpuFeatures::Avx2, CpuFeatures::Baseline};
+}
+
+INSTANTIATE_TEST_SUITE_P(Cpu, RandomKernels, testing::ValuesIn(levels()), nameOf);
 
 }  // namespace
 }  // namespace ocelot::test

@@ -2,6 +2,7 @@
 // all live members are active by the time they run.
 
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicsAArch64.h>
 #include <llvm/IR/IntrinsicsX86.h>
 
 #include "ocelot/kernel/shuffle.h"
@@ -22,7 +23,7 @@ Value* vote(Emitter& emitter, const Operation& operation, llvm::ArrayRef<LaneVal
 }
 
 /// `values[from[lane]]` in each lane, from AVX2's permutation of eight.
-Value* permute(Emitter& e, Value* values, Value* from) {
+Value* permuteWithAvx2(Emitter& e, Value* values, Value* from) {
   constexpr unsigned kWidth = 8;
   const auto part = [&](Value* whole, unsigned first) {
     return e.CreateShuffleVector(whole, llvm::createSequentialMask(first, kWidth, 0));
@@ -43,6 +44,35 @@ Value* permute(Emitter& e, Value* values, Value* from) {
   return llvm::concatenateVectors(e, results);
 }
 
+/// The same from NEON's look-up of bytes in four registers, which hold half a warp.
+Value* permuteWithNeon(Emitter& e, Value* values, Value* from) {
+  constexpr unsigned kWidth = 16;
+  constexpr unsigned kTable = 4 * kWidth;
+  const auto part = [&](Value* whole, unsigned first) {
+    return e.CreateShuffleVector(
+        e.CreateBitCast(whole, llvm::FixedVectorType::get(e.getInt8Ty(), 2 * kTable)),
+        llvm::createSequentialMask(first, kWidth, 0));
+  };
+  const auto each = [&](uint32_t word) { return llvm::ConstantInt::get(from->getType(), word); };
+  Value* bytes = e.CreateAdd(e.CreateMul(from, each(0x04040404)), each(0x03020100));
+  Parts results;
+  for (unsigned first = 0; first < 2 * kTable; first += kWidth) {
+    Value* wanted = part(bytes, first);
+    Value* found = llvm::Constant::getNullValue(wanted->getType());
+    // An index beyond the table gives zero.
+    for (const unsigned table : {0U, kTable}) {
+      llvm::SmallVector<Value*> operands;
+      for (unsigned at = 0; at < kTable; at += kWidth) operands.push_back(part(values, table + at));
+      operands.push_back(e.CreateXor(wanted, table));
+      found = e.CreateOr(
+          e.CreateIntrinsic(llvm::Intrinsic::aarch64_neon_tbl4, {wanted->getType()}, operands),
+          found);
+    }
+    results.push_back(found);
+  }
+  return e.CreateBitCast(llvm::concatenateVectors(e, results), values->getType());
+}
+
 /// kernel::shuffleSource, at run time.
 LaneValues variableShuffle(Emitter& e, Modifier mode, Value* values,
                            llvm::ArrayRef<LaneValue> sources) {
@@ -60,6 +90,7 @@ LaneValues variableShuffle(Emitter& e, Modifier mode, Value* values,
   if (mode == Modifier::Bfly) from = e.CreateXor(lane, distance);
   Value* isInRange =
       mode == Modifier::Up ? e.CreateICmpSGE(from, bound) : e.CreateICmpSLE(from, bound);
+  const auto permute = e.features.isAarch64 ? permuteWithNeon : permuteWithAvx2;
   return {e.varying(e.CreateSelect(isInRange, permute(e, values, from), values)),
           e.varying(isInRange)};
 }
@@ -70,7 +101,8 @@ std::optional<LaneValues> shuffle(Emitter& emitter, const Operation& operation,
   const Pattern c = sources[2].shape.plain();
   const bool isBroadcast = emitter.plan.divergence().shapeOf(operation, 0).isUniform();
   const bool isFixed = b.isKnown() && c.isKnown();
-  if (!isBroadcast && !isFixed && !emitter.features.hasAvx2) return std::nullopt;
+  if (!isBroadcast && !isFixed && !emitter.features.hasAvx2 && !emitter.features.isAarch64)
+    return std::nullopt;
 
   Value* values = emitter.CreateSelect(emitter.activeLanes(), emitter.vectorOf(sources[0]),
                                        llvm::Constant::getNullValue(emitter.vectorType(32)));

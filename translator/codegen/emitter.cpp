@@ -126,6 +126,8 @@ llvm::Value* Emitter::toMask(llvm::Value* predicates) {
 
 llvm::Value* Emitter::toPredicates(llvm::Value* bits) {
   if (bits == allLanes()) return llvm::Constant::getAllOnesValue(vectorType(1));
+  // For NEON, LLVM would move the bits one at a time.
+  if (features.isAarch64) return spreadBits(*this, bits, lanes);
   return CreateBitCast(CreateTrunc(bits, getIntNTy(lanes)), vectorType(1));
 }
 

@@ -4,6 +4,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "translator/codegen/indivisible.h"
+
 namespace ocelot::translator {
 namespace {
 
@@ -33,7 +35,7 @@ class LoopBuilder : llvm::IRBuilder<> {
   // A loop over the active lanes mispredicts its end, so chunks come first where they can.
   void build() {
     BasicBlock* eachLane = newBlock("lanes");
-    if (access_.count == 1) {
+    if (access_.count == 1 && !access_.isIndivisible) {
       BasicBlock* chunks = newBlock("chunks");
       CreateCondBr(isStore_ ? CreateICmpEQ(mask(), getInt32(uint32_t(lowBits(lanes_))))
                             : CreateICmpUGT(CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, mask()),
@@ -164,7 +166,17 @@ class LoopBuilder : llvm::IRBuilder<> {
     CreateStore(old, dataCell(lane));
   }
 
-  /// Volatile, so that a lane's elements stay one indivisible access.
+  // Being volatile keeps a lane's elements in one instruction, which is enough on x86.
+  Value* loadPacket(llvm::Type* type, Value* address) {
+    if (access_.isIndivisible) return loadIndivisibly(*this, type, address);
+    return CreateAlignedLoad(type, address, llvm::Align(1), true);
+  }
+
+  void storePacket(Value* packet, Value* address) {
+    if (access_.isIndivisible) return storeIndivisibly(*this, packet, address);
+    CreateAlignedStore(packet, address, llvm::Align(1), true);
+  }
+
   void accessLane(Value* lane) {
     Value* address = addressOf(lane);
     if (access_.update) return updateLane(lane, address, *access_.update);
@@ -174,11 +186,11 @@ class LoopBuilder : llvm::IRBuilder<> {
       for (unsigned element = 0; element < access_.count; ++element)
         packet =
             CreateInsertElement(packet, CreateLoad(elementType_, dataCell(lane, element)), element);
-      CreateAlignedStore(packet, address, llvm::Align(1), true);
+      storePacket(packet, address);
     } else if (access_.count == 1) {
-      blendIntoChunk(lane, CreateAlignedLoad(elementType_, address, llvm::Align(1), true));
+      blendIntoChunk(lane, loadPacket(elementType_, address));
     } else {
-      Value* packet = CreateAlignedLoad(packetType, address, llvm::Align(1), true);
+      Value* packet = loadPacket(packetType, address);
       for (unsigned element = 0; element < access_.count; ++element)
         CreateStore(CreateExtractElement(packet, element), dataCell(lane, element));
     }
@@ -195,10 +207,11 @@ class LoopBuilder : llvm::IRBuilder<> {
 llvm::Function* loopFor(Emitter& emitter, const IndexedAccess& access, bool isStore) {
   const llvm::StringRef plain = isStore ? "scatter" : "gather";
   const std::string name = fmt::format(
-      "{}.{}xb{}.{}{}.by{}",
+      "{}.{}xb{}.{}{}.by{}{}",
       (access.update ? llvm::AtomicRMWInst::getOperationName(*access.update) : plain).str(),
       access.count, access.elementBits, access.areIndicesSigned ? 's' : 'u',
-      access.indices->getType()->getScalarSizeInBits(), access.scale);
+      access.indices->getType()->getScalarSizeInBits(), access.scale,
+      access.isIndivisible ? ".atomic" : "");
   if (llvm::Function* existing = emitter.module().getFunction(name)) return existing;
   llvm::Type* pointer = emitter.getPtrTy();
   auto* function = llvm::Function::Create(

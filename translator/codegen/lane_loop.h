@@ -12,6 +12,7 @@ struct IndexedAccess {
   uint64_t scale = 1;
   unsigned elementBits = 0;
   unsigned count = 1;
+  bool isIndivisible = false;  ///< Each lane's access is an atomic one
   /// For an atomic on memory that no other thread can reach.
   std::optional<llvm::AtomicRMWInst::BinOp> update{};
 

@@ -3,6 +3,8 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 
+#include "emulator/instructions/indivisible.h"
+#include "translator/codegen/indivisible.h"
 #include "translator/codegen/lane_loop.h"
 #include "translator/codegen/operations.h"
 #include "translator/codegen/spacing.h"
@@ -62,6 +64,11 @@ class AccessEmitter {
  private:
   bool isStore() const { return operation_.opcode() == Opcode::St; }
   bool isVolatile() const { return operation_.has(Modifier::Volatile); }
+  bool isIndivisible() const {
+    return e_.features.isAarch64 && emulator::needsIndivisibleAccess(operation_);
+  }
+  /// A wider access would not keep each lane's elements together.
+  bool mustGoLaneByLane() const { return (isVolatile() && count_ > 1) || isIndivisible(); }
   llvm::Type* elements(unsigned length) const {
     return llvm::FixedVectorType::get(e_.getIntNTy(bits_), length);
   }
@@ -102,12 +109,14 @@ class AccessEmitter {
 
   Value* load(llvm::Type* type, Value* pointer) {
     if (operation_.space == ptx::Space::Param) return e_.loadFixed(type, pointer);
+    if (isIndivisible()) return loadIndivisibly(e_, type, pointer);
     llvm::LoadInst* access = e_.load(type, pointer, memoryOf(operation_));
     access->setVolatile(isVolatile());
     return access;
   }
 
   void store(Value* value, Value* pointer) {
+    if (isIndivisible()) return storeIndivisibly(e_, value, pointer);
     e_.store(value, pointer, memoryOf(operation_))->setVolatile(isVolatile());
   }
 
@@ -120,7 +129,7 @@ class AccessEmitter {
       if (groupSize != e_.lanes)
         pointer =
             e_.CreateSelect(e_.CreateIsNotNull(e_.CreateAnd(e_.mask, lowBits(groupSize) << first)),
-                            pointer, e_.frame);
+                            pointer, isIndivisible() ? e_.buffer(0) : e_.frame);
       Value* packet = isVolatile() && count_ > 1 ? load(elements(count_), pointer) : nullptr;
       for (unsigned element = 0; element < count_; ++element)
         results[element].main.push_back(
@@ -149,7 +158,7 @@ class AccessEmitter {
   std::optional<Spacing> spacing() const {
     const std::optional<Spacing> result = spacingOf(address_.shape);
     const auto isFar = [](int64_t delta) { return delta <= -kNearby || delta >= kNearby; };
-    if (!result || (isVolatile() && count_ > 1) ||
+    if (!result || mustGoLaneByLane() ||
         (operation_.isInWindow() && std::ranges::any_of(result->deltas, isFar)))
       return std::nullopt;
     return result;
@@ -177,7 +186,7 @@ class AccessEmitter {
   Parts accessIrregular(const Parts& data, bool isSpacingUnknown) {
     const IndexedAccess access = indexed();
     if (!isSpacingUnknown || !e_.plan.isSmall() || !access.canBeConsecutive() ||
-        (isVolatile() && count_ > 1) || e_.plan.provenance().isScattered(operation_.sources[0])) {
+        mustGoLaneByLane() || e_.plan.provenance().isScattered(operation_.sources[0])) {
       e_.attributeTo(operation_, Note::LaneByLane);
       return emitLaneLoop(e_, access, data);
     }
@@ -256,7 +265,7 @@ class AccessEmitter {
 
   IndexedAccess indexed() {
     const Shape& shape = address_.shape;
-    IndexedAccess access{.elementBits = bits_, .count = count_};
+    IndexedAccess access{.elementBits = bits_, .count = count_, .isIndivisible = isIndivisible()};
     if (shape.hasIndex() && shape.main.isUniform()) {
       access.base = e_.CreateIntToPtr(address_.main[0], e_.getPtrTy());
       access.indices = e_.vectorOf(shape.index, address_.index);

@@ -16,6 +16,7 @@ struct Features {
   bool hasHalfConversion = false;
   bool hasAvx2 = false;
   bool hasAvx512 = false;
+  bool isAarch64 = false;
   std::string helperAttributes;  ///< Target features for helpers that preserve vector registers
 };
 

@@ -4,12 +4,18 @@
 #include <cstdint>
 #include <span>
 
+#include "ocelot/support/architecture.h"
+#include "runtime/intercept/redirector/entry_point.h"
+
 namespace ocelot::intercept {
 
-/// New first instructions for a function. NVIDIA's functions start at least 16 bytes apart.
+/// New first instructions for a function.
 struct Patch {
   uintptr_t address = 0;
-  std::array<uint8_t, 16> instructions{};
+  std::array<uint8_t, kHostArchitecture == Architecture::X86 ? 16 : 20> instructions{};
+
+  /// Whether patching the function leaves the next one whole.
+  static bool fitsIn(Code function);
 
   static Patch jump(uintptr_t from, uintptr_t to);
   /// Only the low 16 bits of the target's parameter hold the argument.

@@ -30,6 +30,11 @@ void* loadReplacementFor(Version version) {
 
 std::vector<Patch> patchesForRuntime(const LoadedObject& object, const ElfFile& file) {
   EntryPoints entries = findRuntimeBySymbols(object, file);
+  if (entries.empty() && kHostArchitecture == Architecture::Aarch64)
+    throw UnsupportedError(
+        "its symbols do not list its CUDA runtime, and on aarch64 Ocelot cannot find a stripped "
+        "one, so its CUDA calls will fail. Use the file from before it was stripped, or build it "
+        "with `nvcc -cudart shared`");
   if (entries.empty()) entries = findRuntimeByCode(object);
   const auto version = readVersion(object, entries);
   if (!version)
@@ -42,6 +47,8 @@ std::vector<Patch> patchesForRuntime(const LoadedObject& object, const ElfFile& 
   const auto fail = reinterpret_cast<Fail>(::dlsym(ours, "ocelotFailAsUnsupported"));
   std::vector<Patch> patches;
   for (const EntryPoint& entry : entries) {
+    // So short a function can only return a constant, or jump on to another entry point.
+    if (!Patch::fitsIn(entry.code)) continue;
     // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
     const auto replacement = reinterpret_cast<uintptr_t>(::dlsym(ours, entry.name.data()));
     patches.push_back(replacement != 0 ? Patch::jump(entry.code.start, replacement)

@@ -1,5 +1,7 @@
 #include "runtime/intercept/redirector/version.h"
 
+#include "ocelot/support/architecture.h"
+#include "runtime/intercept/redirector/aarch64_code.h"
 #include "runtime/intercept/redirector/disassembly.h"
 
 namespace ocelot::intercept {
@@ -7,8 +9,11 @@ namespace ocelot::intercept {
 std::optional<Version> readVersion(const LoadedObject& object, const EntryPoints& entries) {
   const EntryPoint* query = findEntryPoint(entries, "cudaRuntimeGetVersion");
   if (query == nullptr) return std::nullopt;
-  for (const uintptr_t callee : referencesOf(object, query->code).calls)
-    if (const auto number = constantStoredBy(object, callee))
+  constexpr bool kIsX86 = kHostArchitecture == Architecture::X86;
+  for (const uintptr_t callee :
+       kIsX86 ? referencesOf(object, query->code).calls : aarch64::callsOf(object, query->code))
+    if (const auto number =
+            kIsX86 ? constantStoredBy(object, callee) : aarch64::constantStoredBy(object, callee))
       return Version{*number / 1000, *number % 1000 / 10};
   return std::nullopt;
 }

@@ -1,0 +1,90 @@
+#include "emulator/instructions/indivisible.h"
+
+#include <atomic>
+
+#include "emulator/instructions/addressing.h"
+#include "emulator/instructions/lanewise.h"
+
+namespace ocelot::emulator {
+namespace {
+
+unsigned elementsOf(const Operation& access) {
+  return unsigned(std::max(access.results.size(), access.sources.size() - 1));
+}
+
+unsigned bitsPerLane(const Operation& access) { return elementsOf(access) * bitsOf(access.type()); }
+
+template <class Word>
+Word load(Word* address) {
+  return std::atomic_ref(*address).load(std::memory_order_relaxed);
+}
+
+template <class Word>
+void store(Word* address, Word value) {
+  std::atomic_ref(*address).store(value, std::memory_order_relaxed);
+}
+
+// The standard library may take a lock for these, which compiled code would not know of.
+Uint128 load(Uint128* address) { return compareAndSwap(address, 0, 0); }
+
+void store(Uint128* address, Uint128 value) {
+  for (Uint128 old = 0, seen = 0; (seen = compareAndSwap(address, old, value)) != old;) old = seen;
+}
+
+template <class Word>
+void loadEachLane(const Issue& issue) {
+  const Addresses<uint64_t> addresses(issue);
+  const unsigned bits = bitsOf(issue.operation().type());
+  for (const unsigned lane : issue.activeLanes()) {
+    const Word word = load(addresses.at<Word>(lane));
+    for (unsigned index = 0; index < elementsOf(issue.operation()); ++index)
+      issue.write(index, lane, uint64_t(word >> index * bits) & lowBits(bits));
+  }
+}
+
+template <class Word>
+void storeEachLane(const Issue& issue) {
+  const Addresses<uint64_t> addresses(issue);
+  const unsigned bits = bitsOf(issue.operation().type());
+  for (const unsigned lane : issue.activeLanes()) {
+    Uint128 word = 0;
+    for (unsigned index = 0; index < elementsOf(issue.operation()); ++index)
+      word |= Uint128{issue.read(1 + index, lane) & lowBits(bits)} << index * bits;
+    store(addresses.at<Word>(lane), Word(word));
+  }
+}
+
+}  // namespace
+
+#ifdef __x86_64__
+[[gnu::target("cx16")]] Uint128 compareAndSwap(Uint128* address, Uint128 expected,
+                                               Uint128 desired) {
+  return __sync_val_compare_and_swap(address, expected, desired);
+}
+#else
+// An exclusive load of a pair is whole only if a store to it then succeeds, so a value that ends
+// the attempt is written back to confirm it.
+Uint128 compareAndSwap(Uint128* address, Uint128 expected, Uint128 desired) {
+  for (Uint128 guess = expected;;) {
+    const Uint128 seen =
+        __sync_val_compare_and_swap(address, guess, guess == expected ? desired : guess);
+    if (seen == guess) return seen;
+    guess = seen;
+  }
+}
+#endif
+
+bool needsIndivisibleAccess(const Operation& operation) {
+  return operation.has(Modifier::Volatile) && !operation.isInWindow() &&
+         bitsPerLane(operation) <= 128;
+}
+
+Handler indivisibleAccessHandler(const Operation& operation) {
+  const auto handlerFor = [&]<class Word>(Word) -> Handler {
+    return operation.opcode() == Opcode::Ld ? loadEachLane<Word> : storeEachLane<Word>;
+  };
+  const unsigned bits = bitsPerLane(operation);
+  return bits == 128 ? handlerFor(Uint128{}) : withUnsigned(bits, handlerFor);
+}
+
+}  // namespace ocelot::emulator

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "ocelot/support/architecture.h"
+
+namespace ocelot::translator {
+
+struct DecodedInstruction {
+  uint64_t size = 0;
+  std::string text;                  ///< Without the target, if there is one
+  std::optional<uint64_t> target{};  ///< Of a direct jump or call
+  bool isCall = false;
+};
+
+/// Decodes the instruction at an offset in the code. Throws InternalError if there is none.
+using Disassembler = std::function<DecodedInstruction(std::string_view code, uint64_t offset)>;
+
+/// Only one thread at a time may use the result.
+Disassembler disassemblerFor(Architecture architecture);
+
+}  // namespace ocelot::translator
