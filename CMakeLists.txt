@@ -17,6 +17,7 @@ add_subdirectory(translator)
 add_subdirectory(instrument)
 add_subdirectory(runtime)
 add_subdirectory(cli)
+include(Install)
 
 if(OCELOT_BUILD_TESTS)
   enable_testing()

@@ -15,5 +15,6 @@ int debug(Arguments arguments);
 int inspect(Arguments arguments);
 int reportOn(Arguments arguments);
 int model(Arguments arguments);
+int doctor(Arguments arguments);
 
 }  // namespace ocelot::cli

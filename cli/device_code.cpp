@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "ocelot/binary/elf_file.h"
 #include "ocelot/binary/fatbin.h"
 #include "ocelot/binary/mapped_file.h"
 #include "ocelot/support/error.h"
+#include "ocelot/support/text.h"
 
 namespace ocelot::cli {
 namespace {
@@ -55,11 +55,10 @@ std::vector<DeviceCode> readDeviceCode(const std::string& path, unsigned compute
     throw InputError(
         fmt::format("cannot read `{}`: {}", path, std::generic_category().message(file.error())));
   const binary::Bytes bytes = file.bytes();
-  if (binary::ElfFile::isElf(bytes) || binary::FatBinary::startsAt(bytes))
-    return readBinary(path, bytes, computeCapability);
+  if (binary::isBinary(bytes)) return readBinary(path, bytes, computeCapability);
   std::vector<DeviceCode> found;
   found.push_back(linkAlone(std::make_unique<ptx::Module>(
-      path, std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size()))));
+      path, plainText({reinterpret_cast<const char*>(bytes.data()), bytes.size()}))));
   return found;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ocelot/ptx/program.h"
+#include "ocelot/support/settings.h"
 
 namespace ocelot::cli {
 
@@ -9,6 +10,10 @@ struct DeviceCode {
   std::vector<const ptx::Module*> modules;
   std::unique_ptr<ptx::Program> program;
 };
+
+inline unsigned computeCapabilityOf(const Settings& settings) {
+  return settings.computeCapability != 0 ? settings.computeCapability : kDefaultComputeCapability;
+}
 
 /// Reads a program, a library, an object file, a fat binary or PTX text. Of several PTX images, it
 /// takes the one that a device of this compute capability would run. Throws InputError.

@@ -88,9 +88,7 @@ class Inspection {
   }
 
   int run() {
-    const unsigned capability = line_.settings.computeCapability != 0
-                                    ? line_.settings.computeCapability
-                                    : kDefaultComputeCapability;
+    const unsigned capability = computeCapabilityOf(line_.settings);
     for (const DeviceCode& code : readDeviceCode(line_.operands[0], capability)) {
       if (has("ptx") && !filter_) {
         for (const ptx::Module* module : code.modules) fmt::print("{}", print(*module));

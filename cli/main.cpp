@@ -22,6 +22,7 @@ Usage:
   ocelot inspect [OPTIONS] FILE                     show the kernels in a binary or a PTX file
   ocelot report [OPTIONS] PROFILE...                sum up, draw, export or compare profiles
   ocelot model fit|predict ...                      learn kernel time from counts, and predict it
+  ocelot doctor [OPTIONS] [PROGRAM]                 see whether this machine can run a program
   ocelot --version
 
 `ocelot COMMAND --help` lists a command's options.
@@ -37,6 +38,7 @@ int dispatch(Arguments arguments) {
   if (command == "inspect") return inspect(arguments.subspan(1));
   if (command == "report") return reportOn(arguments.subspan(1));
   if (command == "model") return model(arguments.subspan(1));
+  if (command == "doctor") return doctor(arguments.subspan(1));
   if (command == "--help" || command == "-h" || command == "help") {
     fmt::print("{}", kHelp);
   } else if (command == "--version") {
@@ -66,6 +68,9 @@ int main(int argc, char** argv) {
     return cli::fail(error, cli::kUsageStatus);
   } catch (const cli::CannotRun& error) {
     return cli::fail(error, error.status);
+  } catch (const std::bad_alloc&) {
+    report("out of memory");
+    return EXIT_FAILURE;
   } catch (const InternalError& error) {
     return cli::fail(error, EX_SOFTWARE);
   } catch (const std::logic_error& error) {

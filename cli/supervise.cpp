@@ -47,8 +47,7 @@ void arrangeInterception() {
 
 /// Without the dynamic loader nothing is preloaded, so the shim could not say this itself.
 void warnIfFullyStatic(const std::string& program) {
-  if (program.find('/') == std::string::npos) return;
-  const binary::MappedFile file(program.c_str());
+  const binary::MappedFile file(findProgram(program).c_str());
   const binary::ElfFile elf(file.bytes());
   if (!elf.section(".nvFatBinSegment").empty() && elf.section(".dynamic").empty())
     report(fmt::format(
@@ -56,17 +55,19 @@ void warnIfFullyStatic(const std::string& program) {
         program));
 }
 
+/// The places where `execvp` would look.
+std::vector<std::string> candidatesFor(const std::string& program) {
+  if (program.find('/') != std::string::npos) return {program};
+  const char* path = std::getenv("PATH");  // NOLINT(concurrency-mt-unsafe)
+  std::vector<std::string> candidates = split(path != nullptr ? path : "/bin:/usr/bin", ":");
+  for (std::string& folder : candidates) folder += "/" + program;
+  return candidates;
+}
+
 /// Finds out before any file is overwritten for the run.
 void requireExecutable(const std::string& program) {
-  std::vector<std::string> candidates{program};
-  // NOLINTNEXTLINE(concurrency-mt-unsafe)
-  if (const char* path = std::getenv("PATH"); program.find('/') == std::string::npos) {
-    if (path == nullptr) return;
-    candidates = split(path, ":");
-    for (std::string& folder : candidates) folder += "/" + program;
-  }
   int cause = ENOENT;
-  for (const std::string& candidate : candidates) {
+  for (const std::string& candidate : candidatesFor(program)) {
     if (::access(candidate.c_str(), X_OK) == 0) return;
     if (errno == EACCES) cause = errno;
   }
@@ -96,6 +97,12 @@ void forwardSignals() {
 }
 
 }  // namespace
+
+std::string findProgram(const std::string& word) {
+  for (const std::string& candidate : candidatesFor(word))
+    if (::access(candidate.c_str(), X_OK) == 0) return candidate;
+  return word;
+}
 
 CannotRun::CannotRun(const std::string& program, std::error_code cause)
     : std::runtime_error(

@@ -14,6 +14,9 @@ Syntax syntaxForRunning(std::string command, std::string summary, std::vector<Op
 /// is no program, and CannotRun if it could not be started.
 void prepareToRun(const Syntax& syntax, const CommandLine& line);
 
+/// The file that a shell would run for this word, or the word if there is none.
+std::string findProgram(const std::string& word);
+
 struct CannotRun : std::runtime_error {
   CannotRun(const std::string& program, std::error_code cause);
 

@@ -15,6 +15,7 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED DOC "Chart.js 3, for the report page")
+set(CHART_JS_LICENCE /usr/share/doc/libjs-chart.js/copyright CACHE FILEPATH "Its licence, for packages")
 
 # LLVM's own CMake package demands every tool and static library, so ask llvm-config instead.
 find_program(LLVM_CONFIG NAMES llvm-config-22 llvm-config-21 llvm-config-20 llvm-config-19 llvm-config REQUIRED)

@@ -13,3 +13,10 @@ function(ocelot_layer_headers target)
     target_include_directories(${target} PRIVATE "${root}")
   endif()
 endfunction()
+
+# ocelot_limit_exports(TARGET): hides the standard library's templates and all else that is not ours.
+function(ocelot_limit_exports target)
+  set(script "${PROJECT_SOURCE_DIR}/cmake/exports.map")
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${script}")
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS "${script}")
+endfunction()

@@ -69,6 +69,21 @@ std::optional<std::string> withNvrtc(const fs::path& source) {
 
 }  // namespace
 
+std::optional<std::string> findToolCompiler() try {
+  constexpr std::string_view kLead = "release ";
+  const std::string text = runToEnd({"nvcc", "--version"}).out;
+  if (text.find(kLead) == std::string::npos) return "an nvcc that does not say its version";
+  const size_t start = text.find(kLead) + kLead.size();
+  return "nvcc " + text.substr(start, text.find(',', start) - start);
+} catch (const std::system_error&) {
+  void* library = openNvrtc();
+  if (library == nullptr) return std::nullopt;
+  int major = 0;
+  int minor = 0;
+  NVRTC(nvrtcVersion)(&major, &minor);
+  return fmt::format("NVRTC {}.{}", major, minor);
+}
+
 std::string compileTool(const fs::path& source) {
   if (auto ptx = withNvcc(source)) return std::move(*ptx);
   if (auto ptx = withNvrtc(source)) return std::move(*ptx);

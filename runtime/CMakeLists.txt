@@ -26,10 +26,12 @@ target_link_libraries(ocelot-core PUBLIC ocelot_emulator CUDA::headers
                                   PRIVATE ocelot_instrument ocelot_translator_loader TBB::tbb Threads::Threads)
 # Its threads outlive any dlclose.
 target_link_options(ocelot-core PRIVATE LINKER:--no-undefined LINKER:-z,nodelete LINKER:-Bsymbolic)
+ocelot_limit_exports(ocelot-core)
 add_dependencies(ocelot-core ocelot-translator)
 
 add_library(ocelot-nvtx MODULE nvtx/injection.cpp)
 target_link_libraries(ocelot-nvtx PRIVATE ocelot-core)
+ocelot_limit_exports(ocelot-nvtx)
 
 add_subdirectory(api)
 add_subdirectory(intercept)

@@ -32,18 +32,22 @@ ocelot_cuda_program("${fixtures}/scenarios" SOURCES "${scenarios}" FLAGS -linein
 ocelot_cuda_program("${fixtures}/without_ptx" SOURCES "${scenarios}" FLAGS -gencode arch=compute_80,code=sm_80)
 set(built_fixtures "${fixtures}/scenarios" "${fixtures}/without_ptx")
 set(flags_for_measured -lineinfo)
-foreach(name api measured switching)
+foreach(name api measured switching mishaps)
   ocelot_cuda_program("${fixtures}/${name}" SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/command/fixtures/${name}.cu"
                       FLAGS ${flags_for_${name}} "-I${CMAKE_CURRENT_SOURCE_DIR}/programs" "-I${OCELOT_INCLUDE_DIR}"
                       LINK "-L${CUDA_STUB_DIR}" -Xlinker --as-needed -lcuda)
   list(APPEND built_fixtures "${fixtures}/${name}")
 endforeach()
-add_custom_target(test_fixtures DEPENDS ${built_fixtures})
+ocelot_cuda_program("${fixtures}/libmishaps.so" SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/command/fixtures/mishaps.cu"
+                    FLAGS -Xcompiler -fPIC LINK -shared)
+add_custom_target(test_fixtures DEPENDS ${built_fixtures} "${fixtures}/libmishaps.so")
 
 ocelot_gtest(command)
 target_compile_definitions(command_tests PRIVATE "OCELOT_COMMAND=\"$<TARGET_FILE:ocelot>\""
                            "OCELOT_TEST_DIR=\"${CMAKE_CURRENT_BINARY_DIR}\"" "OCELOT_PTXAS=\"${CUDA_BIN_DIR}/ptxas\""
                            "OCELOT_DRIVER_STUB=\"${CUDA_DRIVER_STUB}\"")
+set_source_files_properties(command/install_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  "OCELOT_NVCC=\"${NVCC}\";OCELOT_CMAKE=\"${CMAKE_COMMAND}\";OCELOT_CTEST=\"${CMAKE_CTEST_COMMAND}\";OCELOT_CPACK=\"${CMAKE_CPACK_COMMAND}\"")
 target_link_libraries(command_tests PRIVATE CUDA::headers)
 add_subdirectory(command/binaries)
 add_dependencies(command_tests test_fixtures test_binaries)
@@ -71,3 +75,4 @@ set_tests_properties(gpu/assembles_with_thread_state PROPERTIES ENVIRONMENT
 
 ocelot_gtest(check)
 add_subdirectory(check)
+add_subdirectory(fuzz)

@@ -8,5 +8,6 @@ list(FILTER sources EXCLUDE REGEX "/loader.cpp$")
 add_library(ocelot-translator MODULE ${sources})
 target_link_libraries(ocelot-translator PRIVATE ocelot_translator_loader LLVM::LLVM Zydis::Zydis)
 target_link_options(ocelot-translator PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL LINKER:--build-id)
+ocelot_limit_exports(ocelot-translator)
 # GCC sees faults that are not there once it has inlined LLVM's containers.
 target_compile_options(ocelot-translator PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

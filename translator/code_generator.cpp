@@ -160,6 +160,14 @@ std::string CodeGenerator::identity() const {
                      machine_->getCPU(), llvm::join(features, ","));
 }
 
+std::string CodeGenerator::describe() const {
+  const Features features = featuresOf(*checked(machine_->createTargetMachine()));
+  std::string_view vectors = features.isAarch64 ? "NEON" : "SSE";
+  if (features.hasAvx2) vectors = features.hasAvx512 ? "AVX-512" : "AVX2";
+  return fmt::format("LLVM {} compiles for {} with {}, {} lanes in a vector", LLVM_VERSION_STRING,
+                     machine_->getCPU(), vectors, lanes_);
+}
+
 std::string CodeGenerator::objectCode(const Plan& plan, const BlockSet& entries,
                                       bool withOrigins) const {
   using enum Translation::Purpose;

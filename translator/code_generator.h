@@ -26,6 +26,7 @@ class CodeGenerator {
   unsigned preferredLanes() const { return lanes_; }
   /// Differs between any two generators that could make different code.
   std::string identity() const;
+  std::string describe() const;
 
   /// An object file with a function for each region. `withOrigins` adds a line table in which a
   /// line is one more than an index into Kernel::origins, and a column is a `Note`.

@@ -20,6 +20,11 @@ bool isOnThisCpu(CpuFeatures level) {
 #endif
 }
 
+[[noreturn]] void failForLackOfFeatures() {
+  throw InputError(
+      "this CPU lacks the instructions that --cpu-features (OCELOT_CPU_FEATURES) asks for");
+}
+
 class LlvmTranslator final : public Translator {
  public:
   LlvmTranslator(const Settings& settings, Architecture target)
@@ -30,9 +35,7 @@ class LlvmTranslator final : public Translator {
 
   std::unique_ptr<emulator::NativeCode> compile(const emulator::Executable& executable, Dim3 block,
                                                 const Effort& effort) override {
-    if (!jit_)
-      throw InputError(
-          "this CPU lacks the instructions that --cpu-features (OCELOT_CPU_FEATURES) asks for");
+    if (!jit_) failForLackOfFeatures();
     if (executable.kernel().operationCount() > kMostOperations) return nullptr;
     auto code = std::make_unique<CompiledKernel>(*jit_, planFor(executable, block));
     return code->load(effort) ? std::move(code) : nullptr;
@@ -53,6 +56,11 @@ class LlvmTranslator final : public Translator {
     std::vector<ListedFunction> all;
     for (auto& listing : listings) std::ranges::move(listing, std::back_inserter(all));
     return all;
+  }
+
+  std::string describeMachine() const override {
+    if (!jit_) failForLackOfFeatures();
+    return generator_.describe();
   }
 
   void retire() override {

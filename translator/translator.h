@@ -31,6 +31,8 @@ class Translator {
   virtual std::string describe(const emulator::Executable& executable, Dim3 block) = 0;
 
   virtual std::vector<ListedFunction> list(const emulator::Executable& executable, Dim3 block) = 0;
+  /// The CPU that code is made for, in words. Throws InputError if this one cannot run it.
+  virtual std::string describeMachine() const = 0;
   /// Waits for any compilation and allows no more, because LLVM's static objects are about to be
   /// destroyed. Code that exists keeps working; the rest is emulated.
   virtual void retire() = 0;

@@ -85,6 +85,8 @@ class Collector {
     results_.add(std::move(finding));
   }
 
+  void noteLoss() { results_.noteLoss(); }
+
   /// Returns whether the program has passed.
   bool finish() {
     report(results_.summary());
@@ -113,6 +115,7 @@ ChildProcess::Ending runChecked(const CommandLine& line, Collector& collector) {
   };
   const ChildProcess::Ending ending = supervise(line.operands, collect);
   collect();
+  if (reader.hasLostMessages()) collector.noteLoss();
   return ending;
 }
 

@@ -30,6 +30,7 @@ uint64_t Results::failedLaunches() const {
 }
 
 std::string Results::gap() const {
+  if (isIncomplete_) return "findings may be lost, because the temporary folder is full";
   if (failedLaunches() != 0)
     return counted(failedLaunches(), "launch") + " could not be checked to the end";
   if (checkedLaunches() != 0) return "";

@@ -14,6 +14,7 @@ class Results {
   /// Returns false if no finding has that key.
   bool repeat(const records::Repeats& repeats);
   void note(records::LaunchEvent event) { ++launches_[event]; }
+  void noteLoss() { isIncomplete_ = true; }
 
   const std::vector<records::Finding>& findings() const { return findings_; }
   uint64_t errors() const;
@@ -39,6 +40,7 @@ class Results {
   std::vector<records::Finding> findings_;
   std::map<std::string, std::optional<size_t>> positions_;  ///< Empty if it is suppressed
   std::map<records::LaunchEvent, uint64_t> launches_;
+  bool isIncomplete_ = false;
 };
 
 }  // namespace ocelot::cli

@@ -23,6 +23,8 @@ constexpr uint64_t kLz4Flag = 0x2000;
 constexpr uint64_t kZstdFlag = 0x8000;
 constexpr uint64_t kSpecificTargetFlags = 0x300000;
 constexpr uint64_t kMaxTextSize = uint64_t{1} << 30;
+/// A zstd block takes at least 4 bytes and gives at most 128 KiB. LZ4 does far worse.
+constexpr uint64_t kBestRatio = 32 << 10;
 
 struct Wrapper {
   uint32_t magic;
@@ -120,6 +122,7 @@ FatBinary containerAt(const std::byte* start) {
 std::string PtxImage::text() const {
   if (textSize > kMaxTextSize || payload.size() > kMaxTextSize)
     throw InputError(fmt::format("a PTX image of {} bytes exceeds the limit of 1 GiB", textSize));
+  if (textSize > payload.size() * kBestRatio) damaged("its PTX claims an impossible size");
   std::string text(textSize, '\0');
   const char* stored = reinterpret_cast<const char*>(payload.data());
   switch (compression) {

@@ -14,6 +14,8 @@ using Kind = Token::Kind;
 
 constexpr uint64_t kMaxVariableSize = uint64_t{1} << 40;
 constexpr uint64_t kMaxInitializedSize = uint64_t{1} << 31;
+constexpr uint64_t kMaxImpliedZeros = 16 << 20;
+constexpr size_t kMaxVariables = 1 << 18;
 constexpr size_t kMaxDimensions = 32;
 constexpr uint32_t kMaxRangeSize = 65536;
 
@@ -123,7 +125,11 @@ class InitializerParser {
   void parseScalar(uint64_t offset) {
     const unsigned size = bytesOf(variable_.type);
     if (offset > kMaxInitializedSize)
-      lexer_.fail(variable_.position, "the initialiser is too large");
+      lexer_.fail(variable_.position, "the initialiser exceeds the limit of 2 GiB");
+    impliedZeros_ += offset - std::min<uint64_t>(offset, variable_.initialBytes.size());
+    if (impliedZeros_ > kMaxImpliedZeros)
+      lexer_.fail(variable_.position,
+                  "the gaps between the initialiser's values exceed the limit of 16 MiB");
     variable_.initialBytes.resize(offset + size);
     uint64_t bits = 0;
     if (!startsConstant(lexer_.peek())) {
@@ -173,6 +179,7 @@ class InitializerParser {
   Lexer& lexer_;
   const SymbolLookup& lookUp_;
   Variable& variable_;
+  uint64_t impliedZeros_ = 0;
 };
 
 std::vector<Variable> parseParameters(Lexer& lexer) {
@@ -187,8 +194,16 @@ std::vector<Variable> parseParameters(Lexer& lexer) {
 
 }  // namespace
 
+void requireRoomFor(const Lexer& lexer, const Variable& variable, size_t count) {
+  if (count >= kMaxVariables)
+    lexer.fail(variable.position,
+               fmt::format("`{}` exceeds the limit of {} variables", variable.name, kMaxVariables));
+}
+
 std::vector<Variable> expandRange(const Lexer& lexer, const Variable& variable, uint32_t size) {
-  if (size > kMaxRangeSize) lexer.fail(variable.position, "the range declares too many names");
+  if (size > kMaxRangeSize)
+    lexer.fail(variable.position,
+               fmt::format("the range exceeds the limit of {} names", kMaxRangeSize));
   std::vector<Variable> members(size, variable);
   for (uint32_t index = 0; index < size; ++index) members[index].name += std::to_string(index);
   return members;

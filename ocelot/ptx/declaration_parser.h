@@ -15,6 +15,9 @@ struct Declarator {
   std::optional<uint32_t> rangeSize;
 };
 
+/// Fails if a module or function that has `count` variables may not have this one too.
+void requireRoomFor(const Lexer& lexer, const Variable& variable, size_t count);
+
 /// The `size` numbered copies of a variable that `name<size>` declares.
 std::vector<Variable> expandRange(const Lexer& lexer, const Variable& variable, uint32_t size);
 

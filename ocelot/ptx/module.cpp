@@ -141,6 +141,7 @@ class ModuleParser {
 
   Variable* declareVariable(Variable variable) {
     const size_t known = module_.variables.size();
+    requireRoomFor(lexer_, variable, known);
     const uint32_t id = idFor(variable, Operand::Kind::ModuleVariable, module_.variables);
     Variable& stored = module_.variables[id];
     if (id < known && stored.linkage != Linkage::Extern) {

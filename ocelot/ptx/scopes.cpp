@@ -36,6 +36,7 @@ Variable* Scopes::declare(Declarator declarator) {
 }
 
 Variable* Scopes::declareVariable(Variable variable) {
+  requireRoomFor(lexer_, variable, body_.variables.size());
   const Operand operand{.kind = Operand::Kind::LocalVariable,
                         .id = uint32_t(body_.variables.size())};
   addName(variable, {{}, operand});
@@ -74,6 +75,10 @@ std::optional<Operand> Scopes::findIn(Scope& scope, std::string_view name) {
 }
 
 Operand Scopes::makeRegisters(std::string_view name, const RegisterRange& declaration) {
+  constexpr size_t kMaxRegisters = 1 << 20;
+  if (body_.registers.size() >= kMaxRegisters)
+    lexer_.fail(lexer_.peek().position,
+                fmt::format("the function exceeds the limit of {} registers", kMaxRegisters));
   if (declaration.vectorWidth == 1) {
     body_.registers.push_back({uniqueName(name), declaration.type});
     return {.kind = Operand::Kind::Register, .id = uint32_t(body_.registers.size() - 1)};

@@ -1,5 +1,6 @@
 #include "ocelot/records/finding_channel.h"
 
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "ocelot/support/error.h"
@@ -18,16 +19,28 @@ ChannelMessage parse(const std::string& line) try {
   throw InputError("the program's findings were damaged on their way; is the disk full?");
 }
 
-}  // namespace
-
-void send(RecordFile& channel, const ChannelMessage& message) {
-  if (const auto* event = std::get_if<LaunchEvent>(&message)) return channel.write(int(*event));
+Json recordOf(const ChannelMessage& message) {
+  if (const auto* event = std::get_if<LaunchEvent>(&message)) return int(*event);
   if (const auto* repeats = std::get_if<Repeats>(&message))
-    return channel.write(Json::array({repeats->key, repeats->count}));
+    return Json::array({repeats->key, repeats->count});
   const auto& finding = std::get<Finding>(message);
   Json record = toJson(finding);
   record["key"] = finding.key;
-  channel.write(record);
+  return record;
+}
+
+/// Even a full disk can rename a file.
+std::string nameAfterLoss(const std::string& path) { return path + ".lost"; }
+
+}  // namespace
+
+void send(RecordFile& channel, const ChannelMessage& message) {
+  if (!channel.write(recordOf(message)))
+    std::rename(channel.path().c_str(), nameAfterLoss(channel.path()).c_str());
+}
+
+bool ChannelReader::hasLostMessages() const {
+  return std::filesystem::exists(nameAfterLoss(path_));
 }
 
 void ChannelReader::drain(const std::function<void(const ChannelMessage&)>& take) {

@@ -27,17 +27,20 @@ enum class LaunchEvent : uint8_t {
 
 using ChannelMessage = std::variant<Finding, Repeats, LaunchEvent>;
 
-/// The message has reached the system when this returns.
+/// The message has reached the system when this returns, or else the reader learns of a loss.
 void send(RecordFile& channel, const ChannelMessage& message);
 
 class ChannelReader {
  public:
-  explicit ChannelReader(const std::string& path) : file_(path) {}
+  explicit ChannelReader(std::string path) : path_(std::move(path)), file_(path_) {}
 
   /// Calls `take` for each whole message that has come since the last time.
   void drain(const std::function<void(const ChannelMessage&)>& take);
 
+  bool hasLostMessages() const;
+
  private:
+  std::string path_;
   std::ifstream file_;
   std::string unfinished_;
 };

@@ -55,31 +55,15 @@ bool RecordFile::claim() const {
          ::lseek(descriptor_, 0, SEEK_END) <= 0;
 }
 
-void RecordFile::write(const Json& record) {
-  writeSoon(record);
-  flush();
-}
-
-void RecordFile::writeSoon(const Json& record) {
-  constexpr size_t kMostHeld = 32 << 10;
-  const std::string line = toText(record);
+bool RecordFile::write(const Json& record) {
+  const std::string line = toText(record) + '\n';
   const std::scoped_lock lock(mutex_);
-  held_.append(line).push_back('\n');
-  if (held_.size() > kMostHeld) flushHeld();
-}
-
-void RecordFile::flush() {
-  const std::scoped_lock lock(mutex_);
-  flushHeld();
-}
-
-void RecordFile::flushHeld() {
-  if (!hasFailed_ && !writeAll(descriptor_, held_)) {
+  if (!hasFailed_ && !writeAll(descriptor_, line)) {
     hasFailed_ = true;
     report(fmt::format("cannot write {}: {}; its records end here", path_,
                        std::generic_category().message(errno)));
   }
-  held_.clear();
+  return !hasFailed_;
 }
 
 }  // namespace records

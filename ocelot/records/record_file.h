@@ -38,19 +38,13 @@ class RecordFile {
   /// Whether the file is empty and no other process has claimed it.
   bool claim() const;
 
-  /// The record has reached the system when this returns, and so have those held back.
-  void write(const Json& record);
-  /// May hold the record back for a while.
-  void writeSoon(const Json& record);
-  void flush();
+  /// The record has reached the system if this returns true, so no crash can lose it.
+  bool write(const Json& record);
 
  private:
-  void flushHeld();
-
   std::string path_;
   int descriptor_;
   std::mutex mutex_;
-  std::string held_;
   bool hasFailed_ = false;
 };
 

@@ -78,16 +78,19 @@ std::optional<std::string> CodeCache::find(const std::string& key) const {
   return object;
 }
 
-// Renaming is atomic, so a reader sees a whole entry or none.
-void CodeCache::add(const std::string& key, std::string_view object) {
-  if (folder_.empty()) return;
+bool CodeCache::prepareFolder() const {
+  if (folder_.empty()) return false;
   std::error_code ignored;
   fs::create_directories(folder_.parent_path(), ignored);
   ::mkdir(folder_.c_str(), S_IRWXU);
   struct stat status{};
-  if (::lstat(folder_.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) ||
-      status.st_uid != ::geteuid())
-    return;
+  return ::lstat(folder_.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+         status.st_uid == ::geteuid() && ::access(folder_.c_str(), W_OK) == 0;
+}
+
+// Renaming is atomic, so a reader sees a whole entry or none.
+void CodeCache::add(const std::string& key, std::string_view object) {
+  if (!prepareFolder()) return;
   std::string draft = folder_ / "draft-XXXXXX";
   const File file(::mkostemp(draft.data(), O_CLOEXEC));
   if (!file.write(checksumOf(key, object).append(object)) ||

@@ -21,6 +21,9 @@ class CodeCache {
   std::optional<std::string> find(const std::string& key) const;
   void add(const std::string& key, std::string_view object);
 
+  /// Makes the folder if it is missing, and says whether entries can be added.
+  bool prepareFolder() const;
+
  private:
   void evictLeastRecentlyUsed() const;
 

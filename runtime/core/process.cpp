@@ -1,5 +1,6 @@
 #include "runtime/core/process.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include "ocelot/support/error.h"
@@ -8,21 +9,36 @@ namespace ocelot::runtime {
 namespace {
 
 std::atomic<Platform*> startedPlatform = nullptr;
-std::atomic<pid_t> startingProcess = 0;
+/// Only in the child of a process that had started its platform.
+Registry* registryAfterFork = nullptr;
+
+/// The child has none of the threads that would finish the parent's work or release its locks, so
+/// it must never touch what they use. NVIDIA's runtime fails in such a child too.
+void abandonPlatform() {
+  startedPlatform = nullptr;
+  registryAfterFork = new Registry;
+  ContextStack::ofThisThread() = {};
+}
+
+[[noreturn]] void failAfterFork() {
+  static std::atomic_flag wasReported;
+  if (!wasReported.test_and_set())
+    report(
+        "this process was forked from one that had already used CUDA, so its CUDA calls fail, as "
+        "they do on a GPU; fork before the first call, or exec in the child");
+  throw CudaError(cudaErrorInitializationError);
+}
 
 /// `exit` destroys the calling thread's objects first, before any handler or static destructor.
 struct ExitNotice {
   ~ExitNotice() {
-    // A forked child has none of the threads that it would wait for.
-    if (Platform* platform = startedPlatform; platform != nullptr && startingProcess == ::getpid())
-      platform->prepareForExit();
+    if (Platform* platform = startedPlatform) platform->prepareForExit();
   }
 };
 
 /// The dynamic loader runs this after the program's own exit handlers.
 [[gnu::destructor]] void finishPlatform() try {
-  if (Platform* platform = startedPlatform; platform != nullptr && startingProcess == ::getpid())
-    platform->finish();
+  if (Platform* platform = startedPlatform) platform->finish();
 } catch (const std::exception&) {
   explainCurrentException("");
 }
@@ -38,7 +54,7 @@ const Settings& readSettings() {
 }
 
 Platform* startPlatform() try {
-  startingProcess = ::getpid();
+  ::pthread_atfork(nullptr, nullptr, abandonPlatform);
   return startedPlatform = new Platform(readSettings(), processRegistry());
 } catch (const InputError& error) {
   report(error.what());
@@ -62,10 +78,11 @@ Registry& processRegistry() {
   if (::gettid() == ::getpid()) [[maybe_unused]]
     thread_local const ExitNotice notice;
   static Registry& registry = *new Registry;
-  return registry;
+  return registryAfterFork != nullptr ? *registryAfterFork : registry;
 }
 
 Platform& processPlatform() {
+  if (registryAfterFork != nullptr) failAfterFork();
   static Platform* const platform = startPlatform();
   require(platform != nullptr, cudaErrorInitializationError);
   return *platform;

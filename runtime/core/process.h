@@ -14,7 +14,8 @@ void adjustSettings(Settings& settings);
 const Settings* processSettings() noexcept;
 Registry& processRegistry();
 
-/// Throws a CudaError, which has been reported once, if the settings are bad.
+/// Throws a CudaError, which has been reported once, if the settings are bad or the process was
+/// forked from one that had a platform.
 Platform& processPlatform();
 bool hasPlatformStarted();
 

@@ -6,6 +6,7 @@
 
 #include "emulator/executable.h"
 #include "ocelot/lowering/lower.h"
+#include "ocelot/support/cores.h"
 #include "ocelot/support/virtual_memory.h"
 #include "runtime/devices/tiering.h"
 #include "runtime/devices/workers.h"
@@ -67,8 +68,7 @@ class CpuKernel final : public DeviceKernel {
 class CpuDevice final : public Device {
  public:
   explicit CpuDevice(const Settings& settings)
-      : workers_(settings.threads != 0 ? settings.threads
-                                       : Helpers::usableCores(settings.ranksOnHost)),
+      : workers_(settings.threads != 0 ? settings.threads : usableCores(settings.ranksOnHost)),
         compiler_(settings, workers_.count()),
         limits_{"Ocelot CPU", workers_.count(),
                 uint64_t(::sysconf(_SC_PHYS_PAGES)) * Reservation::pageSize()} {}

@@ -1,15 +1,10 @@
 #include "runtime/devices/helpers.h"
 
 #include <tbb/global_control.h>
-#include <tbb/info.h>
 #include <tbb/task_arena.h>
-#include <unistd.h>
 
-#include <algorithm>
 #include <mutex>
 #include <optional>
-
-#include "ocelot/support/cpu_quota.h"
 
 namespace ocelot::runtime {
 
@@ -30,12 +25,6 @@ struct Helpers::State {
   std::optional<tbb::global_control> limit;
   tbb::task_arena arena;
 };
-
-unsigned Helpers::usableCores(unsigned ranksOnHost) {
-  const auto allowed = unsigned(tbb::info::default_concurrency());
-  const auto online = std::max(allowed, unsigned(::sysconf(_SC_NPROCESSORS_ONLN)));
-  return std::clamp(std::min(online, cpuQuota().value_or(online)) / ranksOnHost, 1U, allowed);
-}
 
 Helpers::Helpers(unsigned count, std::function<void()> help)
     : state_(std::make_unique<State>(count, std::move(help))) {}

@@ -9,9 +9,6 @@ namespace ocelot::runtime {
 /// inside TBB, sees all the synchronisation that matters.
 class Helpers {
  public:
-  /// How many cores the process may use, by its affinity and its quota.
-  static unsigned usableCores(unsigned ranksOnHost);
-
   Helpers(unsigned count, std::function<void()> help);
   ~Helpers();
 

@@ -6,12 +6,19 @@ target_include_directories(ocelot-intercept PRIVATE "$<TARGET_PROPERTY:ocelot_ba
 target_compile_options(ocelot-intercept PRIVATE -fno-exceptions -fno-rtti -fno-sanitize=all)
 target_link_options(ocelot-intercept PRIVATE -fno-sanitize=all)
 target_link_libraries(ocelot-intercept PRIVATE ${CMAKE_DL_LIBS})
+ocelot_limit_exports(ocelot-intercept)
+
+# Finds NVIDIA's runtime in a program, loaded or on disk.
+file(GLOB scanner_sources CONFIGURE_DEPENDS scanner/*.cpp)
+add_library(ocelot_scanner STATIC ${scanner_sources} shim/runtime_signs.cpp)
+target_include_directories(ocelot_scanner PUBLIC "${PROJECT_BINARY_DIR}/layers/runtime")
+target_link_libraries(ocelot_scanner PUBLIC ocelot_base PRIVATE Zydis::Zydis)
 
 # The shim loads this once it meets something to redirect.
 file(GLOB redirector_sources CONFIGURE_DEPENDS redirector/*.cpp)
 add_library(ocelot-redirector MODULE ${redirector_sources})
-target_include_directories(ocelot-redirector PRIVATE "${PROJECT_BINARY_DIR}/layers/runtime")
-target_link_libraries(ocelot-redirector PRIVATE ocelot_base Zydis::Zydis)
+target_link_libraries(ocelot-redirector PRIVATE ocelot_scanner)
+ocelot_limit_exports(ocelot-redirector)
 target_link_options(ocelot-redirector PRIVATE LINKER:--no-undefined)
 
 add_dependencies(ocelot-intercept ocelot-redirector ocelot-nvtx ocelot-stand-in cudart cudart12 cuda_driver)

@@ -7,33 +7,22 @@
 #include <string>
 #include <vector>
 
+#include "ocelot/support/child_process.h"
+#include "ocelot/support/files.h"
+
 namespace ocelot::test {
 
-struct Outcome {
-  int status = 0;  ///< As a shell reports it
-  std::string out;
-  std::string err;
-};
+using Outcome = Transcript;
 
-/// A folder that is removed when the test ends.
-class Scratch {
- public:
-  Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
-
-  std::string operator/(const std::string& name) const { return path_ / name; }
+struct Scratch : TemporaryFolder {
   /// Returns the file's path.
   std::string write(const std::string& name, const std::string& contents) const;
-
- private:
-  std::filesystem::path path_;
 };
 
+/// Empty if there is no such file.
 std::string contentsOf(const std::string& path);
 
-Outcome execute(const std::vector<std::string>& words);
+inline Outcome execute(const std::vector<std::string>& words) { return runToEnd(words); }
 Outcome ocelot(std::vector<std::string> arguments);
 
 /// A program built from tests/command/fixtures, tests/programs or tests/command/binaries.

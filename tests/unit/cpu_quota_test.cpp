@@ -1,9 +1,9 @@
-#include "ocelot/support/cpu_quota.h"
-
 #include <gtest/gtest.h>
 
 #include <fstream>
 #include <map>
+
+#include "ocelot/support/cores.h"
 
 namespace ocelot::test {
 namespace {

@@ -65,7 +65,7 @@ void HostTrace::recordCall(Clock::time_point start, std::chrono::nanoseconds cpu
               {"time_ns", time},      {"cpu_ns", std::min(cpu, time)}};
   if (stream != 0) record["stream"] = stream;
   if (error != 0) record["error"] = textOf(error).name;
-  file_.writeSoon(record);
+  file_.write(record);
 }
 
 void HostTrace::recordRange(const Range& range, Clock::time_point end) {
@@ -75,7 +75,7 @@ void HostTrace::recordRange(const Range& range, Clock::time_point end) {
               {"start_ns", profileTime(range.start)},
               {"time_ns", std::chrono::nanoseconds(end - range.start).count()}};
   if (!range.domain.empty()) record["domain"] = range.domain;
-  file_.writeSoon(record);
+  file_.write(record);
 }
 
 void HostTrace::enrolThread(Clock::time_point start, std::chrono::nanoseconds cpuAtStart) {
@@ -103,13 +103,13 @@ void HostTrace::recordThread(pid_t id) {
   const int64_t cpu = std::clamp<int64_t>((cpuTimeOf(clock) - cpuAtStart).count(), 0, time);
   std::string name;
   std::getline(std::ifstream("/proc/self/task/" + std::to_string(id) + "/comm"), name);
-  file_.writeSoon({{"type", "thread"},
-                   {"thread", id},
-                   {"name", name},
-                   {"start_ns", profileTime(start)},
-                   {"time_ns", time},
-                   {"cpu_ns", cpu},
-                   {"off_cpu_ns", time - cpu}});
+  file_.write({{"type", "thread"},
+               {"thread", id},
+               {"name", name},
+               {"start_ns", profileTime(start)},
+               {"time_ns", time},
+               {"cpu_ns", cpu},
+               {"off_cpu_ns", time - cpu}});
 }
 
 void HostTrace::finish() {
@@ -122,13 +122,13 @@ void HostTrace::finish() {
 void HostTrace::recordMemory(const char* type, const Allocation& allocation) {
   constexpr std::array kKinds{"device", "managed", "pinned", "registered", "mapped", "ordered"};
   if (size_t(allocation.kind) >= kKinds.size()) return;
-  file_.writeSoon({{"type", type},
-                   {"kind", kKinds[size_t(allocation.kind)]},
-                   {"address", reinterpret_cast<uintptr_t>(allocation.start)},
-                   {"bytes", allocation.size},
-                   {"device", allocation.device},
-                   {"thread", ::gettid()},
-                   {"start_ns", profileTime()}});
+  file_.write({{"type", type},
+               {"kind", kKinds[size_t(allocation.kind)]},
+               {"address", reinterpret_cast<uintptr_t>(allocation.start)},
+               {"bytes", allocation.size},
+               {"device", allocation.device},
+               {"thread", ::gettid()},
+               {"start_ns", profileTime()}});
 }
 
 void HostTrace::onAllocation(const Allocation& allocation) {
@@ -137,13 +137,13 @@ void HostTrace::onAllocation(const Allocation& allocation) {
 void HostTrace::onRelease(const Allocation& allocation) { recordMemory("release", allocation); }
 
 void HostTrace::recordTransfer(const char* kind, uint64_t bytes, Clock::time_point start) {
-  file_.writeSoon({{"type", "copy"},
-                   {"kind", kind},
-                   {"bytes", bytes},
-                   {"thread", ::gettid()},
-                   {"stream", RunningStream::id()},
-                   {"start_ns", profileTime(start)},
-                   {"time_ns", since(start)}});
+  file_.write({{"type", "copy"},
+               {"kind", kind},
+               {"bytes", bytes},
+               {"thread", ::gettid()},
+               {"stream", RunningStream::id()},
+               {"start_ns", profileTime(start)},
+               {"time_ns", since(start)}});
 }
 
 void HostTrace::onCopy(const Copy& copy, Clock::time_point start) {

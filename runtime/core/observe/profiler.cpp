@@ -117,7 +117,7 @@ uint64_t Profiler::introduce(const KernelLaunch& launch, Function::Variant& vari
     record["selected_sites"] =
         std::ranges::count_if(instrumented->survey.sites, &instrument::Site::isSelected);
   }
-  if (file_) file_->writeSoon(record);
+  if (file_) file_->write(record);
   return variant.profileId.emplace(kernels_++);
 }
 
@@ -161,7 +161,7 @@ void Profiler::run(const KernelLaunch& launch, emulator::Launch grid, Backend ba
   if (file_ && measurement)
     measurement->drainStreams([&](Json& records) {
       records["launch"] = number;
-      file_->writeSoon(records);
+      file_->write(records);
     });
   if (file_) file_->write(record);
   if (failure) std::rethrow_exception(failure);

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "ocelot/support/architecture.h"
-#include "runtime/intercept/redirector/entry_point.h"
+#include "runtime/intercept/scanner/entry_point.h"
 
 namespace ocelot::intercept {
 

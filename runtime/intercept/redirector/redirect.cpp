@@ -6,9 +6,8 @@
 #include "ocelot/support/error.h"
 #include "runtime/intercept/own_library.h"
 #include "runtime/intercept/redirector/refusal.h"
-#include "runtime/intercept/redirector/stripped.h"
-#include "runtime/intercept/redirector/symbols.h"
-#include "runtime/intercept/redirector/version.h"
+#include "runtime/intercept/scanner/embedded_runtime.h"
+#include "runtime/intercept/scanner/symbols.h"
 
 namespace ocelot::intercept {
 namespace {
@@ -17,11 +16,6 @@ using binary::ElfFile;
 
 /// The two major versions give some of the same names different parameters.
 void* loadReplacementFor(Version version) {
-  if (version.major != 12 && version.major != 13)
-    throw UnsupportedError(
-        fmt::format("its CUDA runtime is version {}.{}, and Ocelot can replace only 12 and 13; "
-                    "build it with one of those",
-                    version.major, version.minor));
   void* library = loadOwnLibrary(fmt::format("libcudart.so.{}", version.major).c_str());
   if (library == nullptr)  // NOLINTNEXTLINE(concurrency-mt-unsafe)
     throw UnsupportedError(fmt::format("cannot load Ocelot's CUDA runtime: {}", ::dlerror()));
@@ -29,21 +23,8 @@ void* loadReplacementFor(Version version) {
 }
 
 std::vector<Patch> patchesForRuntime(const LoadedObject& object, const ElfFile& file) {
-  EntryPoints entries = findRuntimeBySymbols(object, file);
-  if (entries.empty() && kHostArchitecture == Architecture::Aarch64)
-    throw UnsupportedError(
-        "its symbols do not list its CUDA runtime, and on aarch64 Ocelot cannot find a stripped "
-        "one, so its CUDA calls will fail. Use the file from before it was stripped, or build it "
-        "with `nvcc -cudart shared`");
-  if (entries.empty()) entries = findRuntimeByCode(object);
-  const auto version = readVersion(object, entries);
-  if (!version)
-    throw UnsupportedError(
-        "its CUDA runtime is not one that Ocelot recognises, so its CUDA calls will fail. Use the "
-        "file from before it was stripped, or build it with CUDA 12 or 13 and `nvcc -cudart "
-        "shared`");
-
-  void* ours = loadReplacementFor(*version);
+  const auto [entries, version] = findRuntime(object, file);
+  void* ours = loadReplacementFor(version);
   const auto fail = reinterpret_cast<Fail>(::dlsym(ours, "ocelotFailAsUnsupported"));
   std::vector<Patch> patches;
   for (const EntryPoint& entry : entries) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/intercept/redirector/entry_point.h"
 #include "runtime/intercept/redirector/patch.h"
+#include "runtime/intercept/scanner/entry_point.h"
 
 namespace ocelot::intercept {
 

@@ -6,34 +6,10 @@
 #include <atomic>
 #include <cstdio>
 
+#include "runtime/intercept/closed_libraries.h"
+
 namespace ocelot::intercept {
 namespace {
-
-struct GpuLibrary {
-  std::string_view stem;
-  const char* name;
-};
-
-/// A product that comes as several files is listed by the one that the others need.
-constexpr auto kGpuLibraries = std::to_array<GpuLibrary>({
-    {"libcublasLt", "cuBLAS"},
-    {"libcudnn", "cuDNN"},
-    {"libcudss", "cuDSS"},
-    {"libcufft", "cuFFT"},
-    {"libcurand", "cuRAND"},
-    {"libcusolver", "cuSOLVER"},
-    {"libcusparse", "cuSPARSE"},
-    {"libcusparseLt", "cuSPARSELt"},
-    {"libcustatevec", "cuStateVec"},
-    {"libcutensor", "cuTENSOR"},
-    {"libcutensornet", "cuTensorNet"},
-    {"libnccl", "NCCL"},
-    {"libnppc", "NPP"},
-    {"libnvcomp", "nvCOMP"},
-    {"libnvinfer", "TensorRT"},
-    {"libnvjpeg", "nvJPEG"},
-    {"libnvshmem_host", "NVSHMEM"},
-});
 
 constinit std::array<std::atomic_flag, kGpuLibraries.size()> wasNamed;
 

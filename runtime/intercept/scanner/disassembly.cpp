@@ -1,4 +1,4 @@
-#include "runtime/intercept/redirector/disassembly.h"
+#include "runtime/intercept/scanner/disassembly.h"
 
 #include <Zydis/Zydis.h>
 

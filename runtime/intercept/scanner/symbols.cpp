@@ -1,4 +1,4 @@
-#include "runtime/intercept/redirector/symbols.h"
+#include "runtime/intercept/scanner/symbols.h"
 
 namespace ocelot::intercept {
 namespace {

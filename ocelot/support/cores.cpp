@@ -1,5 +1,10 @@
-#include "ocelot/support/cpu_quota.h"
+#include "ocelot/support/cores.h"
 
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
 #include <fstream>
 #include <string>
 
@@ -38,6 +43,16 @@ std::optional<unsigned> cpuQuota(const fs::path& root) {
     }
   }
   return least;
+}
+
+unsigned usableCores(unsigned ranksOnHost) {
+  const auto online = unsigned(::sysconf(_SC_NPROCESSORS_ONLN));
+  std::array<cpu_set_t, 16> mask{};  // One holds only 1024 cores
+  const unsigned allowed = ::sched_getaffinity(::getpid(), sizeof mask, mask.data()) == 0
+                               ? CPU_COUNT_S(sizeof mask, mask.data())
+                               : online;
+  const unsigned onHost = std::min(std::max(online, allowed), cpuQuota().value_or(~0U));
+  return std::clamp(onHost / ranksOnHost, 1U, allowed);
 }
 
 }  // namespace ocelot

@@ -2,7 +2,7 @@
 
 #include "ocelot/binary/elf_file.h"
 #include "runtime/intercept/loaded_object.h"
-#include "runtime/intercept/redirector/entry_point.h"
+#include "runtime/intercept/scanner/entry_point.h"
 
 namespace ocelot::intercept {
 

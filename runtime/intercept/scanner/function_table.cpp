@@ -1,4 +1,4 @@
-#include "runtime/intercept/redirector/function_table.h"
+#include "runtime/intercept/scanner/function_table.h"
 
 #include <array>
 

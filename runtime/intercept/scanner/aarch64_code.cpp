@@ -1,4 +1,4 @@
-#include "runtime/intercept/redirector/aarch64_code.h"
+#include "runtime/intercept/scanner/aarch64_code.h"
 
 #include <array>
 

@@ -1,8 +1,8 @@
-#include "runtime/intercept/redirector/version.h"
+#include "runtime/intercept/scanner/version.h"
 
 #include "ocelot/support/architecture.h"
-#include "runtime/intercept/redirector/aarch64_code.h"
-#include "runtime/intercept/redirector/disassembly.h"
+#include "runtime/intercept/scanner/aarch64_code.h"
+#include "runtime/intercept/scanner/disassembly.h"
 
 namespace ocelot::intercept {
 

@@ -9,4 +9,7 @@ namespace ocelot {
 /// limit. `root` stands for `/`.
 std::optional<unsigned> cpuQuota(const std::filesystem::path& root = "/");
 
+/// This process's share of the cores that its affinity and its quota allow.
+unsigned usableCores(unsigned ranksOnHost);
+
 }  // namespace ocelot

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "runtime/intercept/loaded_object.h"
-#include "runtime/intercept/redirector/entry_point.h"
+#include "runtime/intercept/scanner/entry_point.h"
 
 namespace ocelot::intercept {
 

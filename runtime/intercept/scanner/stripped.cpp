@@ -1,14 +1,14 @@
 // Each public function of the runtime refers to its own name, which it passes to profilers. So does
 // one of the helpers, and the other helpers are known by their distance from that one.
 
-#include "runtime/intercept/redirector/stripped.h"
+#include "runtime/intercept/scanner/stripped.h"
 
 #include <array>
 #include <cstring>
 
-#include "runtime/intercept/redirector/disassembly.h"
-#include "runtime/intercept/redirector/function_table.h"
-#include "runtime/intercept/redirector/version.h"
+#include "runtime/intercept/scanner/disassembly.h"
+#include "runtime/intercept/scanner/function_table.h"
+#include "runtime/intercept/scanner/version.h"
 
 namespace ocelot::intercept {
 namespace {

@@ -1,0 +1,39 @@
+#include "cli/doctor/api_use.h"
+
+#include <fmt/core.h>
+
+#include "ocelot/binary/mapped_file.h"
+#include "ocelot/support/installation.h"
+#include "runtime/intercept/scanner/embedded_runtime.h"
+#include "runtime/intercept/scanner/file_image.h"
+#include "runtime/intercept/shim/runtime_signs.h"
+
+namespace ocelot::cli {
+
+ApiUse apiUseOf(binary::Bytes file) {
+  ApiUse use;
+  const binary::ElfFile elf(file);
+  elf.forEachSymbol(SHT_DYNSYM, [&](std::string_view name, const Elf64_Sym& symbol) {
+    if (symbol.st_shndx == SHN_UNDEF && (name.starts_with("cu") || name.starts_with("__cuda")))
+      use.functions.emplace(name);
+  });
+  const intercept::FileImage image(file);
+  if (!holdsNvidiaRuntime(image.object())) return use;
+  const auto [entries, version] = findRuntime(image.object(), elf);
+  use.staticRuntime = fmt::format("{}.{}", version.major, version.minor);
+  for (const intercept::EntryPoint& entry : calledEntryPoints(image.object(), entries))
+    use.functions.emplace(entry.name);
+  return use;
+}
+
+// The stand-in for a function that is not implemented is a weak symbol.
+ApiLibrary::ApiLibrary(const std::string& name) {
+  const binary::MappedFile file((libraryFolder() / name).c_str());
+  binary::ElfFile(file.bytes())
+      .forEachSymbol(SHT_DYNSYM, [&](std::string_view function, const Elf64_Sym& symbol) {
+        if (symbol.st_shndx != SHN_UNDEF)
+          (ELF64_ST_BIND(symbol.st_info) == STB_WEAK ? refused : implemented).emplace(function);
+      });
+}
+
+}  // namespace ocelot::cli

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "ocelot/binary/bytes.h"
+#include "runtime/intercept/loaded_object.h"
+
+namespace ocelot::intercept {
+
+/// A program or library laid out as the dynamic loader would, to be read and never run.
+class FileImage {
+ public:
+  /// Throws InputError if it is no 64-bit ELF file, or a damaged one.
+  explicit FileImage(binary::Bytes file);
+
+  LoadedObject object() const;
+
+ private:
+  struct Unmap {
+    size_t size;
+    void operator()(std::byte* start) const;
+  };
+
+  /// Applies the relocations that need no other object.
+  void relocate(const LoadedObject& object) const;
+
+  std::vector<Elf64_Phdr> headers_;
+  std::unique_ptr<std::byte, Unmap> memory_;
+  uintptr_t bias_ = 0;
+};
+
+}  // namespace ocelot::intercept
