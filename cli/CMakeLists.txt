@@ -1,8 +1,8 @@
 add_subdirectory(report)
+ocelot_layer_headers(ocelot_reports)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp check/*.cpp doctor/*.cpp)
 add_executable(ocelot ${sources} report/command.cpp)
-ocelot_layer_headers(ocelot)
 set_target_properties(ocelot PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${OCELOT_COMMAND_DIR}")
 target_link_libraries(ocelot PRIVATE ocelot_reports ocelot_scanner ocelot_instrument ocelot_translator_loader
                                      Boost::program_options PkgConfig::dw)
