@@ -26,8 +26,10 @@ endforeach()
 if(llvm_version VERSION_LESS 19)
   message(FATAL_ERROR "Ocelot needs LLVM 19 or newer, but ${LLVM_CONFIG} is ${llvm_version}. Set LLVM_CONFIG.")
 endif()
+# Debian's link to the library is in the development package, on which ours must not depend.
+file(REAL_PATH "${CMAKE_SYSROOT}${llvm_libfiles}" llvm_library)
 add_library(LLVM::LLVM SHARED IMPORTED)
-set_target_properties(LLVM::LLVM PROPERTIES IMPORTED_LOCATION "${CMAKE_SYSROOT}${llvm_libfiles}"
+set_target_properties(LLVM::LLVM PROPERTIES IMPORTED_LOCATION "${llvm_library}"
                                             INTERFACE_INCLUDE_DIRECTORIES "${CMAKE_SYSROOT}${llvm_includedir}")
 
 # The toolkit supplies the API's headers and list of entry points, and builds the test programs.

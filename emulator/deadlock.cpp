@@ -20,7 +20,10 @@ std::string describeWait(const Issue& issue, unsigned lane, const kernel::Kernel
   } else {
     detail = fmt::format("barrier {}", issue.read(0, lane));
   }
-  return fmt::format("`{}` ({}) at {}", operation.mnemonic.text(), detail,
+  // Lowering spells out what `bar` implies.
+  ptx::Mnemonic written = operation.mnemonic;
+  if (operation.opcode() == Opcode::Bar) written.remove(Modifier::Aligned);
+  return fmt::format("`{}` ({}) at {}", written.text(), detail,
                      kernel.describe(operation.origin));
 }
 

@@ -67,7 +67,8 @@ TEST(Aarch64, MakesEachLanesVolatileAccessAnAtomicOne) {
   // Plain ARMv8 has no other way to move 16 bytes as one.
   const std::string pairs = show("--asm", "pairs");
   for (const char* instruction :
-       {"ld.relaxed[^;]*ldxp [^;]*stxp ", "st.relaxed[^;]*ldxp [^;]*stxp "})
+       {"bl gather.2xb64[^ ]*atomic ", "\ngather.2xb64[^ ]*atomic:[^;]*ldxp [^;]*stxp ",
+        "st.relaxed[^\n]*\n[^;]*ldxp [^;]*stxp "})
     EXPECT_THAT(pairs, ContainsRegex(instruction));
 }
 

@@ -108,7 +108,7 @@ TEST(Libraries, ExportOnlyTheCudaApiAndOcelotsNames) {
   size_t count = 0;
   for (const auto& entry : fs::directory_iterator(OCELOT_LIBRARIES))
     for (const std::string& line : linesOf(
-             succeed({"nm", "--dynamic", "--defined-only", "--format=just-symbols", entry.path()})
+             succeed({"nm", "--dynamic", "--defined-only", "--extern-only", "--format=just-symbols", entry.path()})
                  .out)) {
       ++count;
       const auto starts = [&](const char* prefix) { return line.starts_with(prefix); };
