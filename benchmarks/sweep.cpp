@@ -40,7 +40,7 @@ void sweep(std::span<char*> percentages) {
   std::fill_n(side->arrays().out, kLength, 0);
   for (const char* text : percentages) {
     const double percent = std::stod(text);
-    if (!(percent > 0 && percent <= 100))
+    if (std::isnan(percent) || percent <= 0 || percent > 100)
       throw std::runtime_error("a size must be above 0 and at most 100");
     for (const Job& usual : jobs()) {
       const Job job = resized(usual, percent / 100);

@@ -23,8 +23,7 @@ std::string describeWait(const Issue& issue, unsigned lane, const kernel::Kernel
   // Lowering spells out what `bar` implies.
   ptx::Mnemonic written = operation.mnemonic;
   if (operation.opcode() == Opcode::Bar) written.remove(Modifier::Aligned);
-  return fmt::format("`{}` ({}) at {}", written.text(), detail,
-                     kernel.describe(operation.origin));
+  return fmt::format("`{}` ({}) at {}", written.text(), detail, kernel.describe(operation.origin));
 }
 
 /// Such as `0-15, 32`.

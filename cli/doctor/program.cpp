@@ -28,7 +28,8 @@ class ProgramDiagnosis {
 
   Diagnosis run() {
     const binary::MappedFile file(path_.c_str());
-    if ((errno = file.error()) != 0) failOnFile("read", path_);
+    errno = file.error();
+    if (errno != 0) failOnFile("read", path_);
     if (!binary::ElfFile::isElf(file.bytes()))
       throw InputError(fmt::format(
           "{} is no 64-bit ELF program or library; for a script, name the program that it starts",

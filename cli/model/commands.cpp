@@ -34,8 +34,8 @@ void printFormula(const std::string& heading, const std::string& target, const F
 
 void printModel(const Model& model) {
   for (const Cluster& cluster : model.clusters) {
-    std::vector<std::string> kernels;
-    for (const Cluster::Member& member : cluster.members) kernels.push_back(member.kernel);
+    std::vector<std::string> kernels(cluster.members.size());
+    std::ranges::transform(cluster.members, kernels.begin(), &Cluster::Member::kernel);
     printFormula("For launches like those of " + listed(kernels), model.target, cluster.formula);
   }
   printFormula("For any other launch", model.target, model.general);

@@ -120,23 +120,28 @@ class SheetReader {
       if (heading.empty() && isBlank(column)) continue;
       if (!seen.insert(key.empty() ? heading : key).second)
         fail(headings_, fmt::format("there are two columns `{}`", heading));
-      if (!key.empty()) {
-        for (size_t row = 0; row < records_.size(); ++row)
-          readKey(key, records_[row], column, sheet.rows[row].key);
-      } else if (heading.empty() || !hasNumbers(column)) {
-        report(fmt::format(
-            "{}: left out column {}, which has no {}", path_,
-            heading.empty() ? std::to_string(column + 1) : '`' + shortened(heading) + '`',
-            heading.empty() ? "heading" : "numbers"));
-      } else {
-        for (size_t row = 0; row < records_.size(); ++row)
-          sheet.rows[row].values[heading] = numberAt(records_[row], column);
-      }
+      readColumn(column, sheet);
     }
     return sheet;
   }
 
  private:
+  void readColumn(size_t column, Sheet& sheet) {
+    const std::string& heading = headings_.cells[column];
+    if (const std::string key = keyNamed(heading); !key.empty()) {
+      for (size_t row = 0; row < records_.size(); ++row)
+        readKey(key, records_[row], column, sheet.rows[row].key);
+    } else if (heading.empty()) {
+      report(fmt::format("{}: left out column {}, which has no heading", path_, column + 1));
+    } else if (!hasNumbers(column)) {
+      report(
+          fmt::format("{}: left out column `{}`, which has no numbers", path_, shortened(heading)));
+    } else {
+      for (size_t row = 0; row < records_.size(); ++row)
+        sheet.rows[row].values[heading] = numberAt(records_[row], column);
+    }
+  }
+
   [[noreturn]] void fail(const Record& record, const std::string& cause) const {
     throw InputError(fmt::format("{}:{}: {}", path_, record.line, shortened(cause, 300)));
   }

@@ -60,7 +60,7 @@ void addTables(const LaunchRecord& launch, KernelTotals& kernel) {
   for (const auto& [name, bins] : launch.histograms) {
     std::vector<uint64_t>& sums = entry(kernel.histograms, name);
     sums.resize(std::max(sums.size(), bins.size()));
-    std::transform(bins.begin(), bins.end(), sums.begin(), sums.begin(), std::plus());
+    std::ranges::transform(bins, sums, sums.begin(), std::plus());
   }
   for (const auto& [name, table] : launch.blocks) {
     BlockTable& sums = entry(kernel.blockTables, name);

@@ -385,7 +385,7 @@ std::optional<Header> peekHeader(const std::string& path) try {
   if (file.peek() != '{' || !std::getline(file, line)) return std::nullopt;
   simdjson::dom::parser parser;
   const object record = parser.parse(line).get_object().value();
-  const Header header = headerOf(record);
+  Header header = headerOf(record);
   records::requireFormat(path, viewAt(record, "format"), int64_t(record["version"]),
                          header.isCheck ? records::kCheckFormat : records::kProfileFormat);
   return header;

@@ -94,7 +94,9 @@ struct ProcessTotals {
 
 struct RunTotals {
   RunTotals() = default;
-  RunTotals(RunTotals&&) = default;  // A copy's indexes would point into the original
+  // A copy's indexes would point into the original.
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): a deque's may throw
+  RunTotals(RunTotals&&) = default;
 
   std::deque<ProcessTotals> processes;
   std::deque<KernelTotals> kernels;

@@ -109,8 +109,8 @@ class RunControl final : public LaunchDebugger {
   void onFinding(const records::Finding& finding) override {
     if (!debugger_.session.stopsAtFindings || !finding.place) return;
     // The read of an undefined value lies in the past, and perhaps in another thread.
-    const bool isAtUse = finding.kind == records::Finding::Kind::Uninitialized && finding.other;
-    const Dim3 point = (isAtUse ? finding.other : finding.place)->thread;
+    const bool isAtUse = finding.kind == records::Finding::Kind::Uninitialized;
+    const Dim3 point = (isAtUse ? finding.other.value_or(*finding.place) : *finding.place).thread;
     const Dim3 size = threads().launch.block;
     const unsigned index = point.x + size.x * (point.y + size.y * point.z);
     stop(idOf(index / kWarpSize, index % kWarpSize), "Stopped at the finding");

@@ -69,6 +69,7 @@ uint64_t footprintWith(const uint64_t* addresses, LaneMask lanes, unsigned bytes
 }
 
 bool pairsUp(const uint32_t* addresses, LaneMask lanes, unsigned distance, unsigned unit) {
+  // NOLINTNEXTLINE(readability-use-anyofallof): the lanes are no std::ranges::range
   for (const unsigned lane : SetBits(lanes))
     if (has(lanes, lane ^ distance) && (addresses[lane] ^ addresses[lane ^ distance]) >= unit)
       return false;

@@ -19,7 +19,8 @@ bool accesses(const Statement& statement, Opcode opcode, std::span<const Operand
 /// Moves the accesses that follow `next` up to it. They may overtake anything but the program's own
 /// instructions, since those are all that can write the registers which they use.
 template <class Iterator>
-void gather(Iterator next, Iterator end, Opcode opcode, std::span<const Operand> parameters) {
+void gather(Iterator next, const Iterator& end, Opcode opcode,
+            std::span<const Operand> parameters) {
   for (Iterator at = next; at != end; ++at) {
     if (accesses(*at, opcode, parameters)) {
       std::rotate(next++, at, std::next(at));

@@ -30,6 +30,7 @@ void dropPlacedVariables(Body& body) {
     return variable.space == Space::Global || variable.space == Space::Const;
   };
   std::vector<uint32_t> newIds;
+  newIds.reserve(body.variables.size());
   for (uint32_t kept = 0; const Variable& variable : body.variables)
     newIds.push_back(isPlaced(variable) ? kept : kept++);
   const auto renumber = [&](Operand& leaf) {
@@ -145,7 +146,7 @@ class Rewriter {
 
   /// A constant's address is its offset in the data segment, as it is on the CPU.
   Operand addressOf(const Variable& definition, int64_t displacement, bool isGeneric) {
-    const Operand offset = integer(program_.offsetOf(definition).value_or(0) + displacement);
+    Operand offset = integer(program_.offsetOf(definition).value_or(0) + displacement);
     if (definition.space == Space::Const && !isGeneric) return offset;
     return sum(code_, output_.readBase(Standalone::Base(program_.segmentOf(definition)), code_),
                offset);

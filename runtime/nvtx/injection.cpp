@@ -119,8 +119,7 @@ class Table {
 
   template <class Function>
   void set(unsigned id, Function* function) {
-    if (id < size_)
-      *functions_[id] = reinterpret_cast<NvtxFunctionPointer>(reinterpret_cast<void*>(function));
+    if (id < size_) *functions_[id] = reinterpret_cast<NvtxFunctionPointer>(function);
   }
 
   /// The ids of the forms for attributes, for text and for wide text follow one another.

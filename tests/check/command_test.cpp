@@ -81,8 +81,7 @@ TEST(Launches, CanBeSelectedByNumber) {
 
 TEST(Processes, ShareOneReport) {
   expectInOrder(
-      ocelot({"check", "sh", "-c", "\"$0\" overflow & \"$0\" overflow; wait", built("subject")})
-          .err,
+      ocelot({"check", "sh", "-c", R"("$0" overflow & "$0" overflow; wait)", built("subject")}).err,
       {"1 error in 2 launches", " 4 x "});
 }
 

@@ -82,10 +82,11 @@ TEST_F(Installation, HasAManualPageAndCompletion) {
 }
 
 TEST_F(Installation, RunsTheTestsOfACMakeProject) {
+  const std::string source = OCELOT_SOURCE_DIR "/examples/cmake_project";
   const std::string build = scratch / "build";
   const auto buildWith = [&](const std::string& setting) {
-    succeed({OCELOT_CMAKE, "-GNinja", "-S", OCELOT_SOURCE_DIR "/examples/cmake_project", "-B",
-             build, "-DCMAKE_CUDA_COMPILER=" OCELOT_NVCC, setting});
+    succeed({OCELOT_CMAKE, "-GNinja", "-S", source, "-B", build,
+             std::string("-DCMAKE_CUDA_COMPILER=") + OCELOT_NVCC, setting});
     succeed({OCELOT_CMAKE, "--build", build});
   };
   const auto ctest = [&](std::vector<std::string> launcher) {
@@ -107,9 +108,10 @@ TEST_F(Installation, RunsTheTestsOfACMakeProject) {
 TEST(Libraries, ExportOnlyTheCudaApiAndOcelotsNames) {
   size_t count = 0;
   for (const auto& entry : fs::directory_iterator(OCELOT_LIBRARIES))
-    for (const std::string& line : linesOf(
-             succeed({"nm", "--dynamic", "--defined-only", "--extern-only", "--format=just-symbols", entry.path()})
-                 .out)) {
+    for (const std::string& line :
+         linesOf(succeed({"nm", "--dynamic", "--defined-only", "--extern-only",
+                          "--format=just-symbols", entry.path()})
+                     .out)) {
       ++count;
       const auto starts = [&](const char* prefix) { return line.starts_with(prefix); };
       EXPECT_TRUE(std::ranges::any_of(

@@ -10,6 +10,7 @@ using testing::HasSubstr;
 
 std::vector<bool> areInstrumented(const Profiled& run) {
   std::vector<bool> flags;
+  flags.reserve(run.launches.size());
   for (const Json& launch : run.launches)
     flags.push_back(launch["metrics"].contains("global_load_requests"));
   return flags;

@@ -107,9 +107,9 @@ TEST_F(Models, WarnOfAKernelUnlikeAnySeen) {
 
 TEST_F(Models, PairARealRunWithoutTools) {
   const std::string times = countsFrom(1, {"--tool", "none", "--backend", "jit"});
+  const std::string footprint = OCELOT_SOURCE_DIR "/examples/tools/footprint.cu";
   const std::string withFootprint =
-      countsFrom(1, {"--tool", "instructions", "--tool", "memory", "--tool",
-                     OCELOT_SOURCE_DIR "/examples/tools/footprint.cu"});
+      countsFrom(1, {"--tool", "instructions", "--tool", "memory", "--tool", footprint});
   EXPECT_THAT(ocelot(fitWith({withFootprint, times})).out, HasSubstr("24 samples of 3 kernels"));
   EXPECT_TRUE(saved()["counts"].contains("footprint_bytes"));
   EXPECT_THAT(ocelot({"model", "predict", model, withFootprint, times}).out,

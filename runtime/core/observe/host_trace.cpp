@@ -12,6 +12,7 @@
 #include "runtime/core/memory/transfer.h"
 #include "runtime/core/observe/call_stack.h"
 #include "runtime/core/observe/profile_file.h"
+#include "runtime/core/process.h"
 #include "runtime/core/work/streams.h"
 
 namespace ocelot::runtime {
@@ -80,7 +81,13 @@ void HostTrace::recordRange(const Range& range, Clock::time_point end) {
 
 void HostTrace::enrolThread(Clock::time_point start, std::chrono::nanoseconds cpuAtStart) {
   struct Departure {
-    ~Departure() { trace->recordThread(::gettid()); }
+    ~Departure() {
+      try {
+        if (hasPlatformStarted()) trace->recordThread(::gettid());
+      } catch (const std::exception&) {
+        explainCurrentException("");
+      }
+    }
     HostTrace* trace;
   };
   thread_local bool isEnrolled = false;

@@ -95,6 +95,7 @@ class Driver {
  public:
 // The header renames functions to their latest versions, which is what the library calls them.
 #define OCELOT_QUOTED(name) #name
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name
 #define FUNCTION(name) const Function<decltype(::name)> name{*this, OCELOT_QUOTED(name)};
 #include "runtime/devices/gpu/driver_functions.inc"
 #undef FUNCTION

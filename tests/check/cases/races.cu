@@ -163,8 +163,11 @@ __global__ void moveDown(int* values, volatile int* hasRead, bool readsAgain) {
   if (threadIdx.x == 0) hasRead[blockIdx.x + 1] = 1;
   while (blockIdx.x > 0 && hasRead[blockIdx.x] == 0) {
   }
+  int again = 1;
+  if (readsAgain)
+    asm volatile("ld.ca.u32 %0, [%1];" : "=r"(again) : "l"(values + 32 + globalIndex()));
   // finds inPlaceWithALateRead: race: is not ordered with a read by another block
-  values[globalIndex()] = value + (readsAgain ? __ldca(values + 32 + globalIndex()) : 1);
+  values[globalIndex()] = value + again;
 }
 CASE(inPlaceAfterAFlag) { moveDown<<<4, 32>>>(Array(160), Array(5), false); }
 CASE(inPlaceWithALateRead) { moveDown<<<4, 32>>>(Array(160), Array(5), true); }
@@ -180,7 +183,8 @@ __global__ void exchangeAtBarrierObject(int* out, bool waits) {
   // finds arriveWithoutWaiting: race: by another warp
   tile[threadIdx.x] = int(threadIdx.x) + 1;
   auto token = barrier->arrive();
-  if (waits) barrier->wait(std::move(token));
+  if (waits)
+    barrier->wait(std::move(token));  // NOLINT(performance-move-const-arg): it takes an rvalue
   out[threadIdx.x] = tile[63 - threadIdx.x];
 }
 CASE(arriveAndWait) { exchangeAtBarrierObject<<<1, 64>>>(Array(64), true); }
