@@ -80,6 +80,16 @@ struct Where {
   u32 order = 0;
   char opcode[40] = {};
 
+ private:
+  // Clang evaluates a template only if it is defined before its use.
+  template <class Field>
+  OCELOT_CONSTEXPR Where with(Field Where::* field, Field value) const {
+    Where changed = *this;
+    changed.*field = value;
+    return changed;
+  }
+
+ public:
   OCELOT_CONSTEXPR Where in(Space wanted) const { return with(&Where::spaces, wanted); }
   OCELOT_CONSTEXPR Where of(Type wanted) const { return with(&Where::types, wanted); }
   /// Only instructions that begin with these words, such as "fma" or "ld.volatile".
@@ -92,14 +102,6 @@ struct Where {
   /// Also runs in lanes whose guard is false. At a branch a probe always does.
   OCELOT_CONSTEXPR Where evenIfDisabled() const { return with(&Where::includesDisabled, 1U); }
   OCELOT_CONSTEXPR Where numbered(u32 number) const { return with(&Where::order, number); }
-
- private:
-  template <class Field>
-  OCELOT_CONSTEXPR Where with(Field Where::* field, Field value) const {
-    Where changed = *this;
-    changed.*field = value;
-    return changed;
-  }
 };
 
 OCELOT_CONSTEXPR Where kernelEntry() { return {Point::KernelEntry}; }

@@ -7,10 +7,9 @@
 #define OCELOT_INLINE static __device__ __forceinline__
 
 /// Attributes do not survive into PTX, but variables do.
-#define OCELOT_DESCRIBE(Type, name, ...)            \
-  constexpr Type name##_value = __VA_ARGS__;        \
-  extern "C" {                                      \
-  extern __device__ const Type name = name##_value; \
+#define OCELOT_DESCRIBE(Type, name, ...)           \
+  extern "C" {                                     \
+  extern __device__ const Type name = __VA_ARGS__; \
   }
 
 namespace ocelot::tool::detail {
