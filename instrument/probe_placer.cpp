@@ -81,7 +81,7 @@ class ProbePlacer::Host final : public ProbeHost {
       return std::nullopt;
     case Opcode::ToolRecall:
     case Opcode::ToolKeep:
-      sources[0].value += int64_t{module_} << 16;
+      sources[0].value += int64_t{module_ % 256} << 24;
       break;  // Each tool has its own
     default: break;
     }

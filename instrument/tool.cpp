@@ -144,6 +144,8 @@ Tool::Tool(std::string toolName, const std::string& source, std::string ptx)
   if (probes.empty()) throw InputError("it has no OCELOT_PROBE, so it would measure nothing");
   std::ranges::sort(probes, {}, [](const Probe& probe) { return probe.where.order; });
   std::ranges::sort(results, {}, &Result::id);
+  if (const auto twin = std::ranges::adjacent_find(results, {}, &Result::id); twin != results.end())
+    throw InputError(fmt::format("declare `{}` on a line of its own", twin->name));
   for (Result& result : results) {
     if (result.kind != ResultKind::Ratio) continue;
     result.numerator = resultNumbered(result.numerator);

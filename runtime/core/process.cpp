@@ -53,7 +53,16 @@ const Settings& readSettings() {
   return settings;
 }
 
+/// Starting may compile a tool, and NVRTC then asks our driver whether there is a GPU.
+struct Starting {
+  Starting() { isUnderWay = true; }
+  ~Starting() { isUnderWay = false; }
+
+  static inline thread_local bool isUnderWay = false;
+};
+
 Platform* startPlatform() try {
+  const Starting starting;
   ::pthread_atfork(nullptr, nullptr, abandonPlatform);
   return startedPlatform = new Platform(readSettings(), processRegistry());
 } catch (const InputError& error) {
@@ -83,6 +92,7 @@ Registry& processRegistry() {
 
 Platform& processPlatform() {
   if (registryAfterFork != nullptr) failAfterFork();
+  require(!Starting::isUnderWay, cudaErrorInitializationError);
   static Platform* const platform = startPlatform();
   require(platform != nullptr, cudaErrorInitializationError);
   return *platform;

@@ -70,6 +70,15 @@ TEST_F(Gpu, SharesAllStateWithKernelsThatARuleMoves) {
               ElementsAre("gpu", "compiled", "gpu", "compiled", "gpu"));
 }
 
+TEST_F(Gpu, LeavesOnlyTheSelectedKernelsToTheChecker) {
+  Words words = withDriver({"--backend", "gpu", "--kernel", "There", "--leaks", "off"});
+  words.insert(words.begin(), "check");
+  words.insert(words.end(), {fixture("switching"), "alternate"});
+  const Outcome outcome = ocelot(words);
+  EXPECT_EQ(outcome.out, "PASS\n");
+  EXPECT_EQ(outcome.err, "ocelot: no errors in 2 launches; 3 launches not selected\n");
+}
+
 TEST_F(Gpu, LetsTheProgramSwitch) {
   EXPECT_THAT(enginesOf({"--backend", "jit", "--switching", "on"}, "move"),
               ElementsAre("compiled", "gpu", "emulator", "gpu", "emulator"));

@@ -30,6 +30,26 @@ TEST(Tools, FindNans) {
   EXPECT_EQ(rows[1][3], -1.0);
 }
 
+TEST(Tools, AreCompiledByNvrtcWhereThereIsNoNvcc) {
+  const auto libraries = std::filesystem::path(OCELOT_DRIVER_STUB).parent_path().parent_path();
+  if (!exists(libraries / "libnvrtc.so")) GTEST_SKIP() << "the toolkit has no NVRTC";
+  const Scratch scratch;
+  const auto profileWith = [&](const std::string& tool) {
+    return execute({"env", "PATH=/nowhere", "LD_LIBRARY_PATH=" + libraries.string(), OCELOT_COMMAND,
+                    "profile", "--cache-size=0", "--tool", tool, "--output", scratch / "p.jsonl",
+                    fixture("measured"), "roots"});
+  };
+  for (const char* folder : {"/examples/tools", "/instrument/tools"})
+    for (const auto& tool :
+         std::filesystem::directory_iterator(OCELOT_SOURCE_DIR + std::string(folder)))
+      EXPECT_THAT(profileWith(tool.path()).err, HasSubstr("1 launch of 1 kernel")) << tool.path();
+  const Outcome outcome = profileWith(exampleTool("find_nans"));
+  EXPECT_THAT(contentsOf(scratch / "p.jsonl"), HasSubstr(R"("nans_created":2)")) << outcome.err;
+  EXPECT_THAT(
+      profileWith(writeTool(scratch, "OCELOT_PROBE(p, before()) {\n  missing.add();\n}")).err,
+      HasSubstr("my tool.cu(4)"));
+}
+
 TEST(Tools, FindRangesOfValues) {
   const Profiled run = measureWith(compiledTool("value_ranges"), "roots");
   const Json range = run.launches.at(0)["ranges"]["stored_values"].at(0);

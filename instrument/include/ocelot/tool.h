@@ -16,11 +16,12 @@
 #include "tool/warp.h"
 
 /// Declares device code that runs wherever the `Where` says. Its body has a `site`.
-#define OCELOT_PROBE(name, ...)                                                                    \
-  static __device__ __forceinline__ void ocelot_body_##name(::ocelot::tool::Site);                 \
-  extern "C" __device__ void ocelot_code_##name() { ocelot_body_##name({}); }                      \
-  OCELOT_DESCRIBE(::ocelot::tool::Where, ocelot_probe_##name, (__VA_ARGS__).numbered(__COUNTER__)) \
-  static __device__ __forceinline__ void ocelot_body_##name(                                       \
+#define OCELOT_PROBE(name, ...)                                                    \
+  static __device__ __forceinline__ void ocelot_body_##name(::ocelot::tool::Site); \
+  extern "C" __device__ void ocelot_code_##name() { ocelot_body_##name({}); }      \
+  OCELOT_DESCRIBE(::ocelot::tool::Where, ocelot_probe_##name,                      \
+                  (__VA_ARGS__).numbered(OCELOT_NUMBER(name)))                     \
+  static __device__ __forceinline__ void ocelot_body_##name(                       \
       [[maybe_unused]] ::ocelot::tool::Site site)
 
 OCELOT_DESCRIBE(unsigned, ocelot_tool_version, ::ocelot::tool::kVersion)

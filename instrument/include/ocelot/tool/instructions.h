@@ -12,7 +12,20 @@
   extern __device__ const Type name = __VA_ARGS__; \
   }
 
+/// A number of 24 bits that tells declarations apart, and orders them. NVRTC has no `__COUNTER__`.
+#ifdef __CUDACC_RTC__
+#define OCELOT_NUMBER(name) ::ocelot::tool::detail::numberFor(__LINE__, #name)
+#else
+#define OCELOT_NUMBER(name) __COUNTER__
+#endif
+
 namespace ocelot::tool::detail {
+
+OCELOT_CONSTEXPR u32 numberFor(u32 line, const char* name) {
+  u32 hash = 0;
+  while (*name != '\0') hash = (hash * 131 + u32(*name++)) % 4093;
+  return line % 4096 * 4096 + hash;
+}
 
 template <Fact Which>
 OCELOT_INLINE u64 fact(u32 index = 0) {

@@ -120,7 +120,7 @@ struct ThreadState {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types
 #define OCELOT_DECLARE(name, kind, details, ...)                                               \
-  constexpr unsigned ocelot_id_##name = __COUNTER__;                                           \
+  constexpr unsigned ocelot_id_##name = OCELOT_NUMBER(name);                                   \
   OCELOT_DESCRIBE(::ocelot::tool::ResultDescriptor, ocelot_result_##name,                      \
                   {ocelot_id_##name, ::ocelot::tool::ResultKind::kind, OCELOT_SPREAD details}) \
   [[maybe_unused]] static __device__ const ::ocelot::tool::__VA_ARGS__ name {}
@@ -149,5 +149,5 @@ struct ThreadState {
                  Stream<ocelot_id_##name, ::ocelot::tool::detail::countNames(#__VA_ARGS__)>)
 /// No result, but 64 bits that each thread keeps from site to site. They start at zero.
 #define OCELOT_THREAD_STATE(name) \
-  static __device__ const ::ocelot::tool::ThreadState<__COUNTER__> name {}
+  static __device__ const ::ocelot::tool::ThreadState<OCELOT_NUMBER(name)> name {}
 // NOLINTEND(bugprone-macro-parentheses)
