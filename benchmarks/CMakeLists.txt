@@ -17,7 +17,9 @@ ocelot_cuda_program("${CMAKE_CURRENT_BINARY_DIR}/small" SOURCES "${CMAKE_CURRENT
 add_executable(report report.cpp process.cpp)
 target_link_libraries(report PRIVATE benchmark_jobs ocelot_base)
 ocelot_cuda_object("${CMAKE_CURRENT_BINARY_DIR}/large.o" "${CMAKE_CURRENT_SOURCE_DIR}/large.cu" FLAGS -arch=compute_75)
-add_custom_target(benchmarks ALL DEPENDS "${measure}" "${CMAKE_CURRENT_BINARY_DIR}/small"
+ocelot_cuda_program("${CMAKE_CURRENT_BINARY_DIR}/thrust" SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/thrust.cu"
+                    FLAGS -O3 -arch=compute_80 -Xcompiler -march=native LINK -ltbb)
+add_custom_target(benchmarks ALL DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/thrust" "${measure}" "${CMAKE_CURRENT_BINARY_DIR}/small"
                   "${CMAKE_CURRENT_BINARY_DIR}/large.o" report)
 
 add_library(benchmark_sweep STATIC sweep.cpp)

@@ -17,6 +17,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/ocelot")
 # Both engines must round alike, so the compiler may not fuse a multiply with an add.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                     -Wold-style-cast)
+# Clang objects to libstdc++ 12's own use of get_temporary_buffer, in every stable sort.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 if(OCELOT_WERROR)
   add_compile_options(-Werror)
 endif()

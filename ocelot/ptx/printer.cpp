@@ -84,7 +84,8 @@ class Printer {
       if (!formals.contains({Kind::LocalVariable, id}))
         text += "\t" + declaration(body_.variables[id]) + ";\n";
     for (const Statement& each : body_.statements)
-      text += std::visit([this](const auto& specific) { return statement(specific); }, each) + "\n";
+      text += std::visit([this](const auto& specific) { return this->statement(specific); }, each) +
+              "\n";
     return text + "}\n";
   }
 
