@@ -1,6 +1,7 @@
 #include "translator/code_generator.h"
 
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ExecutionEngine/Orc/CompileUtils.h>
 #include <llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h>
 #include <llvm/IR/DIBuilder.h>

@@ -1,6 +1,7 @@
 #include "translator/codegen/lane_loop.h"
 
 #include <fmt/core.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
@@ -141,7 +142,7 @@ class LoopBuilder : llvm::IRBuilder<> {
             loaded, CreateAlignedLoad(elementType_, addressOf(lane), llvm::Align(1)), offset);
       }
     }
-    if (!isStore_) CreateStore(loaded, dataCell(first));
+    if (!isStore_) CreateStore(loaded, dataCell(first), true);  // Volatile, so in one piece
   }
 
   /// The caller's vector load would stall on a narrower store.
@@ -227,6 +228,20 @@ llvm::Function* loopFor(Emitter& emitter, const IndexedAccess& access, bool isSt
   return function;
 }
 
+/// Reads a gather's result in the pieces in which it was written. A wider load could not take them
+/// from the store buffer, and would wait for every earlier store, those that miss the cache too.
+Value* loadChunks(Emitter& emitter, Value* start, unsigned bits) {
+  Parts chunks;
+  for (unsigned first = 0; first < emitter.lanes; first += kChunk) {
+    llvm::LoadInst* chunk =
+        emitter.load(llvm::FixedVectorType::get(emitter.getIntNTy(bits), kChunk),
+                     emitter.offsetBy(start, first * bits / 8), Emitter::Memory::State);
+    chunk->setVolatile(true);
+    chunks.push_back(chunk);
+  }
+  return chunks.size() == 1 ? chunks[0] : llvm::concatenateVectors(emitter, chunks);
+}
+
 }  // namespace
 
 Value* IndexedAccess::addressFor(llvm::IRBuilder<>& builder, Value* start, Value* index) const {
@@ -261,6 +276,8 @@ Parts emitLaneLoop(Emitter& emitter, const IndexedAccess& access, const Parts& d
       .CreateCall(loopFor(emitter, access, !data.empty()),
                   {access.base, emitter.buffer(0), emitter.mask, emitter.buffer(1)})
       ->setCallingConv(llvm::CallingConv::PreserveAll);
+  if (data.empty() && access.count == 1 && emitter.lanes >= kChunk)
+    return {loadChunks(emitter, vectorAt(0), access.elementBits)};
   Parts loaded;
   while ((data.empty() || access.update) && loaded.size() < access.count)
     loaded.push_back(emitter.load(emitter.vectorType(access.elementBits), vectorAt(loaded.size()),

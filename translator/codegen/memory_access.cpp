@@ -3,6 +3,8 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 
+#include <ranges>
+
 #include "emulator/instructions/indivisible.h"
 #include "translator/codegen/indivisible.h"
 #include "translator/codegen/lane_loop.h"
@@ -167,7 +169,8 @@ class AccessEmitter {
   Parts accessVectors(const Parts& data) {
     const std::optional<Spacing> layout = spacing();
     const auto windows = layout ? findWindows(*layout, bits_ / 8, count_, isStore()) : std::nullopt;
-    if (!layout || !windows) return accessIrregular(data, !layout);
+    if (!layout) return accessIrregular(data);
+    if (!windows) return accessStrided(*layout, data);
     if (e_.prefetches && memoryOf(operation_) != Memory::Window) prefetchLater(*layout, *windows);
     // Shared and local memory belong to this thread, and are mapped all around any active lane's
     // address.
@@ -176,39 +179,107 @@ class AccessEmitter {
         std::ranges::all_of(layout->deltas, isClose))
       return accessWindows(*layout, *windows, data, e_.mask != e_.allLanes());
 
-    Value* isRegular = e_.CreateAnd(doesNotWrap(e_, address_), e_.areAllActive());
-    if (isRegular == e_.getTrue()) return accessWindows(*layout, *windows, data, false);
-    return accessIf(isRegular, data, [&] { return accessWindows(*layout, *windows, data, false); });
+    Value* isUnwrapped = doesNotWrap(e_, address_);
+    const auto withAllLanes = [&] { return accessWindows(*layout, *windows, data, false); };
+    const auto withSomeLanes = [&] {
+      if (e_.mask == e_.allLanes() || !canMask(*windows)) return accessLaneByLane(data);
+      return choose(
+          isUnwrapped, [&] { return accessMasked(*layout, *windows, data); },
+          [&] { return accessLaneByLane(data); });
+    };
+    return choose(e_.CreateAnd(isUnwrapped, e_.areAllActive()), withAllLanes, withSomeLanes);
+  }
+
+  /// AVX2's masked stores are slow on AMD's cores.
+  bool canMask(const std::vector<Window>& windows) const {
+    const auto isDense = [&](const Window& window) {
+      return window.length == window.places.size() &&
+             std::ranges::equal(window.places, std::views::iota(0, int(window.length)));
+    };
+    return (e_.features.hasAvx512 || (e_.features.hasAvx2 && !isStore() && bits_ >= 32)) &&
+           e_.plan.isSmall() && count_ == 1 && !isVolatile() &&
+           std::ranges::all_of(windows, isDense);
+  }
+
+  Parts accessMasked(const Spacing& layout, const std::vector<Window>& windows, const Parts& data) {
+    Parts runs;
+    for (const Window& window : windows) {
+      const auto lanes = llvm::createSequentialMask(window.firstLane, window.length, 0);
+      Value* active = e_.CreateShuffleVector(e_.activeLanes(), lanes);
+      Value* pointer = pointerOf(window, layout);
+      if (isStore()) {
+        e_.CreateMaskedStore(e_.CreateShuffleVector(data[0], lanes), pointer, llvm::Align(1),
+                             active);
+      } else {
+        llvm::Type* type = elements(window.length);
+        runs.push_back(e_.CreateMaskedLoad(type, pointer, llvm::Align(1), active,
+                                           llvm::Constant::getNullValue(type)));
+      }
+    }
+    return runs.size() > 1 ? Parts{llvm::concatenateVectors(e_, runs)} : runs;
+  }
+
+  /// The lanes lie far apart, as in a column of a tile, but at distances that are known.
+  Parts accessStrided(const Spacing& layout, const Parts& data) {
+    if (!e_.plan.isSmall() || count_ != 1 || isVolatile() || bits_ < 32)
+      return gatherOrScatter(data);
+    const auto unrolled = [&] {
+      e_.attributeTo(operation_, Note::LaneByLane);
+      Value* loaded = llvm::PoisonValue::get(elements(e_.lanes));
+      for (unsigned lane = 0; lane < e_.lanes; ++lane) {
+        Value* pointer =
+            e_.offsetBy(pointerOf(lane - lane % layout.groupSize), layout.deltas[lane]);
+        if (isStore()) {
+          store(e_.CreateExtractElement(data[0], lane), pointer);
+        } else {
+          loaded = e_.CreateInsertElement(loaded, load(e_.getIntNTy(bits_), pointer), lane);
+        }
+      }
+      return isStore() ? Parts() : Parts{loaded};
+    };
+    return choose(e_.CreateAnd(doesNotWrap(e_, address_), e_.areAllActive()), unrolled,
+                  [&] { return gatherOrScatter(data); });
+  }
+
+  Parts gatherOrScatter(const Parts& data) {
+    e_.attributeTo(operation_, Note::LaneByLane);
+    return emitLaneLoop(e_, indexed(), data);
   }
 
   /// Addresses that come from the thread's index by way of a clamp, a remainder or the like are
   /// mostly consecutive after all.
-  Parts accessIrregular(const Parts& data, bool isSpacingUnknown) {
+  Parts accessIrregular(const Parts& data) {
     const IndexedAccess access = indexed();
-    if (!isSpacingUnknown || !e_.plan.isSmall() || !access.canBeConsecutive() ||
-        mustGoLaneByLane() || e_.plan.provenance().isScattered(operation_.sources[0])) {
-      e_.attributeTo(operation_, Note::LaneByLane);
-      return emitLaneLoop(e_, access, data);
-    }
+    if (!e_.plan.isSmall() || !access.canBeConsecutive() || mustGoLaneByLane() ||
+        e_.plan.provenance().isScattered(operation_.sources[0]))
+      return gatherOrScatter(data);
     Window whole{.length = e_.lanes * count_, .places = {}};
     for (unsigned lane = 0; lane < e_.lanes; ++lane) whole.places.push_back(int(lane * count_));
-    return accessIf(e_.CreateAnd(access.areConsecutive(e_, access.indices), e_.areAllActive()),
-                    data,
-                    [&] { return accessWindows({e_.lanes, e_.lanes}, {whole}, data, false); });
+    return choose(
+        e_.CreateAnd(access.areConsecutive(e_, access.indices), e_.areAllActive()),
+        [&] { return accessWindows({e_.lanes, e_.lanes}, {whole}, data, false); },
+        [&] { return accessLaneByLane(data); });
   }
 
-  /// Goes lane by lane unless `isRegular` holds.
-  Parts accessIf(Value* isRegular, const Parts& data, llvm::function_ref<Parts()> accessRegular) {
+  Parts accessLaneByLane(const Parts& data) {
+    e_.attributeTo(operation_, Note::LaneByLaneIfIrregular);
+    return emitLaneLoop(e_, indexed(), data);
+  }
+
+  Parts choose(Value* isRegular, llvm::function_ref<Parts()> accessRegular,
+               llvm::function_ref<Parts()> otherwise) {
+    if (isRegular == e_.getTrue()) return accessRegular();
     llvm::BasicBlock* regular = e_.newBlock("regular");
     llvm::BasicBlock* irregular = e_.newBlock("irregular");
     llvm::BasicBlock* accessed = e_.newBlock("accessed");
     e_.branchLikely(isRegular, regular, irregular);
     e_.SetInsertPoint(regular);
     const Parts fast = accessRegular();
+    regular = e_.GetInsertBlock();
     e_.CreateBr(accessed);
     e_.SetInsertPoint(irregular);
-    e_.attributeTo(operation_, Note::LaneByLaneIfIrregular);
-    const Parts slow = emitLaneLoop(e_, indexed(), data);
+    const Parts slow = otherwise();
+    irregular = e_.GetInsertBlock();
     e_.CreateBr(accessed);
     e_.SetInsertPoint(accessed);
     Parts merged;
