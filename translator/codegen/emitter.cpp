@@ -78,9 +78,9 @@ llvm::StoreInst* Emitter::store(llvm::Value* value, llvm::Value* pointer, Memory
 }
 
 void Emitter::prefetch(llvm::Value* pointer) {
-  // Data, for reading, into every level of the cache.
+  // Data, for reading, into the second-level cache, which can have far more misses under way.
   CreateIntrinsic(llvm::Intrinsic::prefetch, {getPtrTy()},
-                  {pointer, getInt32(0), getInt32(3), getInt32(1)});
+                  {pointer, getInt32(0), getInt32(2), getInt32(1)});
 }
 
 llvm::Value* Emitter::loadFixed(llvm::Type* type, llvm::Value* pointer) {

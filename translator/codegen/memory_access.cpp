@@ -20,7 +20,7 @@ using Memory = Emitter::Memory;
 
 /// Valid window offsets lie below this, so adding two such distances cannot wrap around.
 constexpr int64_t kNearby = int64_t{1} << 29;
-constexpr uint64_t kStepsAhead = 2;
+constexpr uint64_t kStepsAhead = 4;
 
 Memory memoryOf(const Operation& operation) {
   if (operation.isInWindow()) return Memory::Window;
