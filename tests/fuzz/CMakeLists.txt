@@ -21,3 +21,7 @@ foreach(name ptx fatbin elf profile)
     add_test(NAME fuzz/${name} COMMAND fuzz_${name} ${inputs})
   endif()
 endforeach()
+
+add_library(fuzz_text OBJECT swap_words.cpp)
+target_link_libraries(fuzz_ptx PRIVATE fuzz_text)
+target_link_libraries(fuzz_profile PRIVATE fuzz_text)
