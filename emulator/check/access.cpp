@@ -30,7 +30,7 @@ struct Survey {
 OCELOT_FOR_EACH_CPU Survey addOffset(uint64_t* __restrict addresses,
                                      const uint64_t* __restrict pointers, uint64_t offset,
                                      uint32_t size) {
-  Survey survey;
+  Survey survey{};
   for (uint32_t lane = 0; lane < kWarpSize; ++lane)
     survey.add(addresses[lane] = pointers[lane] + offset, pointers[0] + offset, lane * size);
   return survey;
@@ -40,7 +40,7 @@ OCELOT_FOR_EACH_CPU Survey addWindow(uint64_t* __restrict addresses,
                                      const uint32_t* __restrict places, uint32_t offset,
                                      uint32_t size, uint64_t window) {
   const auto addressOf = [&](uint32_t lane) { return window + int32_t(places[lane] + offset); };
-  Survey survey;
+  Survey survey{};
   for (uint32_t lane = 0; lane < kWarpSize; ++lane)
     survey.add(addresses[lane] = addressOf(lane), addressOf(0), lane * size);
   return survey;

@@ -57,8 +57,9 @@ void storeEachLane(const Issue& issue) {
 }  // namespace
 
 #ifdef __x86_64__
-[[gnu::target("cx16")]] Uint128 compareAndSwap(Uint128* address, Uint128 expected,
-                                               Uint128 desired) {
+// Clang would inline it into code that may not use the instruction.
+[[gnu::target("cx16"), gnu::noinline]] Uint128 compareAndSwap(Uint128* address, Uint128 expected,
+                                                              Uint128 desired) {
   return __sync_val_compare_and_swap(address, expected, desired);
 }
 #else

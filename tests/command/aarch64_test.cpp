@@ -72,6 +72,19 @@ TEST(Aarch64, MakesEachLanesVolatileAccessAnAtomicOne) {
     EXPECT_THAT(pairs, ContainsRegex(instruction));
 }
 
+TEST(Aarch64, QuietsANanBeforeItIsClamped) {
+  const Scratch scratch;
+  for (const std::string instruction : {"cvt.sat.f32.f32 %f, %f", "max.f32 %f, %f, 0.5"}) {
+    const std::string path = scratch.write(
+        "k.ptx",
+        ".version 8.0 .target sm_75 .entry k(.param .u64 d) { .reg .b64 %p; .reg .f32 %f;"
+        "ld.param.u64 %p, [d]; ld.global.f32 %f, [%p];" +
+            instruction + "; st.global.f32 [%p], %f; }");
+    EXPECT_THAT(ocelot({"inspect", "--asm", "--target", "aarch64", path}).out,
+                ContainsRegex("fminnm s[0-9]+, (s[0-9]+), \\1\n[^;]*fmaxnm"));
+  }
+}
+
 TEST(Aarch64, CompilesTheKernelsOfTestPrograms) {
   for (const char* name :
        {"everyday/atomics", "everyday/maths", "everyday/shared_memory", "simt/calls",

@@ -1,10 +1,15 @@
-# With the `fuzz` preset these are libFuzzer's programs. Otherwise they replay the inputs that once
-# made them fail.
+# With the `fuzz` preset these are libFuzzer's programs. Otherwise they replay a seed, and whatever
+# scripts/fuzz has put in inputs/.
 
 set(library_for_ptx ocelot_base)
 set(library_for_fatbin ocelot_base)
 set(library_for_elf ocelot_scanner)
 set(library_for_profile ocelot_reports)
+
+set(seed_for_ptx "${PROJECT_SOURCE_DIR}/tests/command/fixtures/grammar.ptx")
+set(seed_for_fatbin "${fixtures}/scenarios")
+set(seed_for_elf "${fixtures}/scenarios")
+set(seed_for_profile "${PROJECT_SOURCE_DIR}/tests/reports/samples/profile-v1.jsonl")
 
 add_library(fuzz_entry OBJECT entry.cpp)
 target_link_libraries(fuzz_entry PRIVATE ocelot_base)
@@ -17,9 +22,7 @@ foreach(name ptx fatbin elf profile)
   add_executable(fuzz_${name} ${name}.cpp)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_entry ${library_for_${name}})
   file(GLOB inputs CONFIGURE_DEPENDS inputs/${name}/*)
-  if(inputs)
-    add_test(NAME fuzz/${name} COMMAND fuzz_${name} ${inputs})
-  endif()
+  add_test(NAME fuzz/${name} COMMAND fuzz_${name} "${seed_for_${name}}" ${inputs})
 endforeach()
 
 add_library(fuzz_text OBJECT swap_words.cpp)

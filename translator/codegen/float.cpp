@@ -87,7 +87,7 @@ class FloatEmitter {
     case Opcode::Max: return extreme(operation_.opcode() == Opcode::Max);
     case Opcode::Setp:
       return e_.CreateFCmp(predicateFor(operation_.mnemonic.comparison()), real(0), real(1));
-    case Opcode::Saturate: return clampToUnit(real(0));
+    case Opcode::Saturate: return clampToUnit(quieted(real(0)));
     case Opcode::Flush: return flush();
     default: return emitApproximation(e_, operation_.opcode(), real(0));
     }
@@ -130,8 +130,14 @@ class FloatEmitter {
     return e_.CreateSub(asBits(nearest), e_.CreateLShr(asBits(error), 31));
   }
 
+  /// For aarch64, LLVM makes `fmaxnm` of a choice between a value and a constant. That gives the
+  /// constant for a quiet NaN, but not for a signalling one.
+  Value* quieted(Value* value) {
+    return e_.features.isAarch64 ? e_.CreateUnaryIntrinsic(Intrinsic::canonicalize, value) : value;
+  }
+
   Value* extreme(bool isMax) {
-    Value* a = real(0);
+    Value* a = quieted(real(0));
     Value* b = real(1);
     Value* beyond =
         asBits(e_.CreateSelect(isMax ? e_.CreateFCmpOGT(a, b) : e_.CreateFCmpOLT(a, b), a, b));

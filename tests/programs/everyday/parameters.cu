@@ -22,8 +22,8 @@ __device__ __noinline__ Padded doubled(Padded value, int which) {
 
 __device__ __noinline__ int entryOf(const Table& table, int index) { return table.entries[index]; }
 
-__global__ void unpack(bool flag, Padded padded, char small, const __grid_constant__ Table table,
-                       long long wide, double* out) {
+__global__ void unpack(bool flag, Padded padded, signed char small,
+                       const __grid_constant__ Table table, long long wide, double* out) {
   const int t = threadIdx.x;
   padded.counts[t % 3] += t;
   const Padded result = doubled(padded, t % 2);
