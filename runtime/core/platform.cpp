@@ -86,6 +86,7 @@ void Platform::destroyAllOf(const Context& context) {
   events.removeIf([&](const Event& event) { return &event.context == &context; });
   textures.removeAllOf(context);
   mipmaps.removeIf([&](const Mipmap& mipmap) { return &mipmap.levels[0]->owner == &context; });
+  registry.destroyRetired();
   memory.releaseAllOf(context);
   for (const auto& module : registry.modules()) module->forget(context);
   for (Context* other : contexts()) other->forgetPeer(context);

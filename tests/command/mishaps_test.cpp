@@ -80,6 +80,13 @@ TEST_P(Mishap, OfAFullDiskKeepsTheProgramAndTheRecordsSoFar) {
 INSTANTIATE_TEST_SUITE_P(On, Mishap, testing::Values("emulator", "cpu", "jit"),
                          [](const auto& backend) { return backend.param; });
 
+TEST(ClosedLibrary, DoesNotWaitForItsCompilation) {
+  EXPECT_EQ(ocelot({"run", "--threads=1", fixture("mishaps"), "dlclose-compiling",
+                    fixture("libmishaps.so")})
+                .out,
+            "4\n");
+}
+
 TEST(FullDisk, FailsACheck) {
   const Outcome outcome =
       execute({"bash", "-c", "trap '' XFSZ; ulimit -f 4; exec \"$@\"", "bash", OCELOT_COMMAND,

@@ -33,7 +33,7 @@ void* __cudaRegisterFatBinary(void* wrapper) {
 
 void __cudaRegisterFatBinaryEnd(void* /*handle*/) {}
 
-void __cudaUnregisterFatBinary(void* handle) { processRegistry().removeModule(handle); }
+void __cudaUnregisterFatBinary(void* handle) { processRegistry().retireModule(handle); }
 
 void __cudaRegisterFunction(void* handle, const char* hostAddress, char* /*deviceAddress*/,
                             const char* name, int /*threadLimit*/, uint3* /*tid*/, uint3* /*bid*/,

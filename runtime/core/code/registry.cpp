@@ -11,12 +11,27 @@ void* Registry::addModule(std::shared_ptr<Module> module) {
   return handle;
 }
 
-void Registry::removeModule(const void* handle) {
+std::shared_ptr<Module> Registry::removeModule(const void* handle) {
   const std::scoped_lock lock(mutex_);
   const auto entry = modules_.extract(handle);
-  if (entry.empty()) return;
+  if (entry.empty()) return nullptr;
   std::erase_if(functions_, [&](const auto& each) { return &each.second->module() == handle; });
   std::erase_if(variables_, [&](const auto& each) { return each.second.module == entry.mapped(); });
+  return entry.mapped();
+}
+
+void Registry::retireModule(const void* handle) {
+  std::shared_ptr<Module> module = removeModule(handle);
+  const std::scoped_lock lock(mutex_);
+  retired_.push_back(std::move(module));
+  hasRetired_ = true;
+}
+
+void Registry::destroyRetired() {
+  std::vector<std::shared_ptr<Module>> retired;  // Outlives the lock
+  const std::scoped_lock lock(mutex_);
+  retired.swap(retired_);
+  hasRetired_ = false;
 }
 
 std::shared_ptr<Module> Registry::module(const void* handle) const {
@@ -53,7 +68,8 @@ void Registry::addVariable(const void* handle, std::string name, const void* hos
   variables_.emplace(hostAddress, std::move(variable));
 }
 
-std::shared_ptr<Function> Registry::function(const void* hostAddress) const {
+std::shared_ptr<Function> Registry::function(const void* hostAddress) {
+  if (hasRetired_) destroyRetired();
   const std::shared_lock lock(mutex_);
   const auto found = functions_.find(hostAddress);
   require(found != functions_.end(), cudaErrorInvalidDeviceFunction);

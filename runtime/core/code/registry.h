@@ -17,7 +17,12 @@ class Registry {
 
   /// A module's handle is its address.
   void* addModule(std::shared_ptr<Module> module);
-  void removeModule(const void* handle);
+  /// Returns null if there is no such module.
+  std::shared_ptr<Module> removeModule(const void* handle);
+  /// For `dlclose`, which holds the dynamic loader's lock. Destroying a module waits for the thread
+  /// that compiles for it, which may need that lock, so the next look-up of a kernel does it.
+  void retireModule(const void* handle);
+  void destroyRetired();
   std::shared_ptr<Module> module(const void* handle) const;
   std::vector<std::shared_ptr<Module>> modules() const;
 
@@ -27,7 +32,7 @@ class Registry {
   void addVariable(const void* handle, std::string name, const void* hostAddress);
 
   /// These throw a CudaError for an address that was never registered.
-  std::shared_ptr<Function> function(const void* hostAddress) const;
+  std::shared_ptr<Function> function(const void* hostAddress);
   Variable variable(const void* hostAddress) const;
 
  private:
@@ -35,6 +40,8 @@ class Registry {
   std::unordered_map<const void*, std::shared_ptr<Module>> modules_;
   std::unordered_multimap<const void*, std::shared_ptr<Function>> functions_;
   std::unordered_multimap<const void*, Variable> variables_;
+  std::vector<std::shared_ptr<Module>> retired_;
+  std::atomic<bool> hasRetired_ = false;
 };
 
 }  // namespace ocelot::runtime
