@@ -18,8 +18,10 @@ expect(refuses_avx2 "ocelot: .*must be native or baseline"
        run --backend jit --cpu-features avx2 ${qemu} "${programs}/everyday/geometry")
 expect(changes_tier "${pass}" run ${qemu} "${programs}/simt/indivisible_vectors")
 # With large pages, qemu 7.2's default CPU faults on the dynamic loader's own data.
+set(options_for_api/driver-lcuda --devices 2)
 foreach(program api/memory api/driver-lcuda everyday/shared_memory)
-  expect("large_pages/${program}" "${pass}" run --backend jit --devices 2 ${qemu} -cpu cortex-a72 -p 65536 "${programs}/${program}")
+  expect("large_pages/${program}" "${pass}" run --backend jit ${options_for_${program}}
+         ${qemu} -cpu cortex-a72 -p 65536 "${programs}/${program}")
 endforeach()
 
 if(NOT NVCC12)
