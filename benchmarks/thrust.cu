@@ -33,6 +33,7 @@ double measure(const Keys& input, Keys& output, Policy policy, Work work) {
 template <class Work>
 bool compare(const char* name, size_t count, Work work) {
   Keys input(count), ours, theirs;
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): every run is to sort the same keys
   std::generate(input.begin(), input.end(), std::mt19937(1));
   const double cuda = measure<thrust::device_vector<unsigned>>(input, ours, thrust::device, work);
   const double tbb = measure<Keys>(input, theirs, thrust::tbb::par, work);
