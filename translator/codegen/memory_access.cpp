@@ -182,10 +182,11 @@ class AccessEmitter {
     Value* isUnwrapped = doesNotWrap(e_, address_);
     const auto withAllLanes = [&] { return accessWindows(*layout, *windows, data, false); };
     const auto withSomeLanes = [&] {
-      if (e_.mask == e_.allLanes() || !canMask(*windows)) return accessLaneByLane(data);
+      if (e_.mask == e_.allLanes() || !canMask(*windows))
+        return accessLaneByLane(data, Note::LaneByLaneIfIrregular);
       return choose(
           isUnwrapped, [&] { return accessMasked(*layout, *windows, data); },
-          [&] { return accessLaneByLane(data); });
+          [&] { return accessLaneByLane(data, Note::LaneByLaneIfIrregular); });
     };
     return choose(e_.CreateAnd(isUnwrapped, e_.areAllActive()), withAllLanes, withSomeLanes);
   }
@@ -222,7 +223,7 @@ class AccessEmitter {
   /// The lanes lie far apart, as in a column of a tile, but at distances that are known.
   Parts accessStrided(const Spacing& layout, const Parts& data) {
     if (!e_.plan.isSmall() || count_ != 1 || isVolatile() || bits_ < 32)
-      return gatherOrScatter(data);
+      return accessLaneByLane(data, Note::LaneByLane);
     const auto unrolled = [&] {
       e_.attributeTo(operation_, Note::LaneByLane);
       Value* loaded = llvm::PoisonValue::get(elements(e_.lanes));
@@ -238,12 +239,7 @@ class AccessEmitter {
       return isStore() ? Parts() : Parts{loaded};
     };
     return choose(e_.CreateAnd(doesNotWrap(e_, address_), e_.areAllActive()), unrolled,
-                  [&] { return gatherOrScatter(data); });
-  }
-
-  Parts gatherOrScatter(const Parts& data) {
-    e_.attributeTo(operation_, Note::LaneByLane);
-    return emitLaneLoop(e_, indexed(), data);
+                  [&] { return accessLaneByLane(data, Note::LaneByLane); });
   }
 
   /// Addresses that come from the thread's index by way of a clamp, a remainder or the like are
@@ -252,17 +248,17 @@ class AccessEmitter {
     const IndexedAccess access = indexed();
     if (!e_.plan.isSmall() || !access.canBeConsecutive() || mustGoLaneByLane() ||
         e_.plan.provenance().isScattered(operation_.sources[0]))
-      return gatherOrScatter(data);
+      return accessLaneByLane(data, Note::LaneByLane);
     Window whole{.length = e_.lanes * count_, .places = {}};
     for (unsigned lane = 0; lane < e_.lanes; ++lane) whole.places.push_back(int(lane * count_));
     return choose(
         e_.CreateAnd(access.areConsecutive(e_, access.indices), e_.areAllActive()),
         [&] { return accessWindows({e_.lanes, e_.lanes}, {whole}, data, false); },
-        [&] { return accessLaneByLane(data); });
+        [&] { return accessLaneByLane(data, Note::LaneByLaneIfIrregular); });
   }
 
-  Parts accessLaneByLane(const Parts& data) {
-    e_.attributeTo(operation_, Note::LaneByLaneIfIrregular);
+  Parts accessLaneByLane(const Parts& data, Note note) {
+    e_.attributeTo(operation_, note);
     return emitLaneLoop(e_, indexed(), data);
   }
 
