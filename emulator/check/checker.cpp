@@ -74,15 +74,6 @@ class Checks {
     case Opcode::Stmatrix:
     case Opcode::WmmaLoad:
     case Opcode::WmmaStore: return onMatrix(issue);
-    case Opcode::MbarrierInit:
-    case Opcode::MbarrierExpect:
-    case Opcode::MbarrierComplete:
-    case Opcode::MbarrierArrive:
-    case Opcode::MbarrierDrop:
-    case Opcode::MbarrierTest:
-    case Opcode::MbarrierTry:
-    case Opcode::CpAsyncArrive:
-      return keepOnly(issue, check(Access::through(issue, 0, Kind::Signal, sizeof(uint64_t))));
     case Opcode::Fence: return ordering_.onFence(issue.warp, issue.operation().has(Modifier::Cta));
     case Opcode::Shfl: return;
     case Opcode::Printf:
@@ -92,7 +83,9 @@ class Checks {
     case Opcode::Malloc:
     case Opcode::Free:
     case Opcode::RuntimeCall: startCall(issue); break;
-    default: break;
+    default:
+      if (accessesMbarrier(issue.operation().opcode()))
+        return keepOnly(issue, check(Access::through(issue, 0, Kind::Signal, sizeof(uint64_t))));
     }
     initialization_.onComputation(issue);
   }

@@ -69,18 +69,8 @@ uint64_t pendingCount(const Operation& /*operation*/, const Scalars& s) {
 }  // namespace
 
 Handler mbarrierHandler(const Operation& operation) {
-  switch (operation.opcode()) {
-  case Opcode::MbarrierInit:
-  case Opcode::MbarrierExpect:
-  case Opcode::MbarrierComplete:
-  case Opcode::MbarrierArrive:
-  case Opcode::MbarrierDrop:
-  case Opcode::MbarrierTest:
-  case Opcode::MbarrierTry:
-  case Opcode::CpAsyncArrive: return operate;
-  case Opcode::MbarrierPending: return perLane<pendingCount>;
-  default: return nullptr;
-  }
+  if (operation.opcode() == Opcode::MbarrierPending) return perLane<pendingCount>;
+  return accessesMbarrier(operation.opcode()) ? operate : nullptr;
 }
 
 }  // namespace ocelot::emulator

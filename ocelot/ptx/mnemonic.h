@@ -47,6 +47,21 @@ std::string_view spelling(Space space);
 constexpr Effect effectOf(Opcode opcode) { return kEffects[size_t(opcode)]; }
 constexpr bool isVideo(Opcode opcode) { return opcode >= Opcode::Vadd && opcode <= Opcode::Vset4; }
 
+/// Whether its first source is the address of an mbarrier object, which it reads or changes.
+constexpr bool accessesMbarrier(Opcode opcode) {
+  switch (opcode) {
+  case Opcode::MbarrierInit:
+  case Opcode::MbarrierExpect:
+  case Opcode::MbarrierComplete:
+  case Opcode::MbarrierArrive:
+  case Opcode::MbarrierDrop:
+  case Opcode::MbarrierTest:
+  case Opcode::MbarrierTry:
+  case Opcode::CpAsyncArrive: return true;
+  default: return false;
+  }
+}
+
 constexpr bool isForTools(Opcode opcode) {
   return opcode >= Opcode::ToolFact && opcode <= Opcode::ToolConflicts;
 }
