@@ -6,6 +6,7 @@
 
 #include "emulator/block.h"
 #include "emulator/executable.h"
+#include "ocelot/support/text.h"
 
 namespace ocelot::emulator {
 namespace {
@@ -30,12 +31,7 @@ std::string describeWait(const Issue& issue, unsigned lane, const kernel::Kernel
 std::string describeRuns(std::vector<unsigned> threads) {
   constexpr size_t kMostShown = 8;
   std::ranges::sort(threads);
-  std::vector<std::string> runs;
-  for (size_t first = 0, end = 1; first < threads.size(); first = end++) {
-    while (end < threads.size() && threads[end] == threads[end - 1] + 1) ++end;
-    runs.push_back(end - first == 1 ? std::to_string(threads[first])
-                                    : fmt::format("{}-{}", threads[first], threads[end - 1]));
-  }
+  std::vector<std::string> runs = runsOf(threads);
   if (runs.size() > kMostShown) {
     runs.resize(kMostShown);
     runs.push_back(fmt::format("... ({} in all)", threads.size()));

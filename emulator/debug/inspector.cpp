@@ -83,18 +83,6 @@ uint64_t load(uint64_t address, size_t size) {
 
 }  // namespace
 
-std::string describeLanes(LaneMask lanes) {
-  std::vector<std::string> runs;
-  while (lanes != 0) {
-    const unsigned first = *SetBits(lanes);
-    const auto count = unsigned(std::countr_one(lanes >> first));
-    runs.push_back(count == 1 ? std::to_string(first)
-                              : fmt::format("{}-{}", first, first + count - 1));
-    lanes &= LaneMask(~lowBits(first + count));
-  }
-  return fmt::format("{}", fmt::join(runs, ", "));
-}
-
 ThreadId Inspector::thread() const {
   if (!focus) throw InputError("no thread has started yet; `step` starts the first");
   return *focus;
@@ -157,11 +145,9 @@ std::optional<uint64_t> Inspector::variableAddress(std::string_view name) const 
 Inspector::Value Inspector::term(std::string_view word, unsigned lane) const {
   if (word.empty()) throw InputError("a number, a register or a variable is missing");
   const bool isHexadecimal = word.starts_with("0x");
-  uint64_t number = 0;
-  if (const auto [end, error] = std::from_chars(word.begin() + (isHexadecimal ? 2 : 0), word.end(),
-                                                number, isHexadecimal ? 16 : 10);
-      error == std::errc() && end == word.end())
-    return {number, isHexadecimal ? Type::B64 : Type::S64};
+  if (const auto number =
+          isHexadecimal ? parseDigits<uint64_t>(word.substr(2), 16) : parseNumber<uint64_t>(word))
+    return {*number, isHexadecimal ? Type::B64 : Type::S64};
   if (const auto index = parseNumber<size_t>(word.substr(1)); index && word[0] == '$')
     return argument(*index);
   if (const auto address = variableAddress(word)) return {*address, Type::B64};

@@ -48,7 +48,4 @@ class Inspector {
   const check::MemoryMap& memory_;
 };
 
-/// Such as `0-15, 20`.
-std::string describeLanes(LaneMask lanes);
-
 }  // namespace ocelot::emulator::debug

@@ -30,6 +30,13 @@ uint64_t indexOf(Dim3 point, Dim3 extent, std::string_view what) {
   return point.x + extent.x * (point.y + uint64_t{extent.y} * point.z);
 }
 
+/// Such as `0-15, 20`.
+std::string describeLanes(LaneMask mask) {
+  std::vector<unsigned> lanes;
+  for (const unsigned lane : SetBits(mask)) lanes.push_back(lane);
+  return fmt::format("{}", fmt::join(runsOf(lanes), ", "));
+}
+
 }  // namespace
 
 struct Prompt::Command {

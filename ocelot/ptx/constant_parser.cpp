@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <charconv>
 #include <limits>
+
+#include "ocelot/support/text.h"
 
 namespace ocelot::ptx {
 namespace {
@@ -30,24 +31,26 @@ using Kind = Constant::Kind;
 
 /// Binding strength of a binary operator; 0 for any other token.
 int precedenceOf(const Token& token) {
-  static constexpr auto kOperators = std::to_array<std::pair<std::string_view, int>>({{"||", 1},
-                                                                                      {"&&", 2},
-                                                                                      {"|", 3},
-                                                                                      {"^", 4},
-                                                                                      {"&", 5},
-                                                                                      {"==", 6},
-                                                                                      {"!=", 6},
-                                                                                      {"<", 7},
-                                                                                      {">", 7},
-                                                                                      {"<=", 7},
-                                                                                      {">=", 7},
-                                                                                      {"<<", 8},
-                                                                                      {">>", 8},
-                                                                                      {"+", 9},
-                                                                                      {"-", 9},
-                                                                                      {"*", 10},
-                                                                                      {"/", 10},
-                                                                                      {"%", 10}});
+  static constexpr auto kOperators = std::to_array<std::pair<std::string_view, int>>({
+      {"||", 1},
+      {"&&", 2},
+      {"|", 3},
+      {"^", 4},
+      {"&", 5},
+      {"==", 6},
+      {"!=", 6},
+      {"<", 7},
+      {">", 7},
+      {"<=", 7},
+      {">=", 7},
+      {"<<", 8},
+      {">>", 8},
+      {"+", 9},
+      {"-", 9},
+      {"*", 10},
+      {"/", 10},
+      {"%", 10},
+  });
   if (token.kind != Token::Kind::Symbol) return 0;
   for (const auto& [symbol, precedence] : kOperators)
     if (token.text == symbol) return precedence;
@@ -104,24 +107,16 @@ std::optional<Constant> applyToIntegers(std::string_view symbol, Constant left, 
   return isSigned ? compare(symbol, left.asSigned(), right.asSigned()) : compare(symbol, a, b);
 }
 
-template <class T, class... Radix>
-std::optional<T> wholeNumber(std::string_view text, Radix... radix) {
-  T value{};
-  const char* first = text.data();  // NOLINT(bugprone-suspicious-stringview-data-usage)
-  const auto [end, error] = std::from_chars(first, first + text.size(), value, radix...);
-  return error == std::errc() && end == first + text.size() ? std::optional(value) : std::nullopt;
-}
-
 std::optional<Constant> literalValue(std::string_view text) {
   constexpr char kLowerCase = 0x20;
   const char prefix = text.size() > 2 && text[0] == '0' ? char(text[1] | kLowerCase) : '\0';
   if (prefix == 'f' || prefix == 'd') {
-    const auto bits = wholeNumber<uint64_t>(text.substr(2), 16);
+    const auto bits = parseDigits<uint64_t>(text.substr(2), 16);
     if (!bits || text.size() != (prefix == 'f' ? 10 : 18)) return std::nullopt;
     return Constant{prefix == 'f' ? Kind::Float32 : Kind::Float64, *bits};
   }
   if (prefix != 'x' && text.find_first_of(".eE") != std::string_view::npos) {
-    const auto value = wholeNumber<double>(text);
+    const auto value = parseNumber<double>(text);
     return value ? std::optional(Constant::real(*value)) : std::nullopt;
   }
   const bool isMarkedUnsigned = text.ends_with('U');
@@ -131,7 +126,7 @@ std::optional<Constant> literalValue(std::string_view text) {
     radix = prefix == 'x' ? 16 : 2;
     text.remove_prefix(2);
   }
-  const auto bits = wholeNumber<uint64_t>(text, radix);
+  const auto bits = parseDigits<uint64_t>(text, radix);
   if (!bits) return std::nullopt;
   return Constant{isMarkedUnsigned || int64_t(*bits) < 0 ? Kind::Unsigned : Kind::Signed, *bits};
 }

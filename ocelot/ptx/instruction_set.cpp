@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "ocelot/support/error.h"
+#include "ocelot/support/text.h"
 
 namespace ocelot::ptx {
 namespace {
@@ -51,16 +52,6 @@ constexpr auto kSets = std::to_array<std::pair<std::string_view, std::string_vie
     {"layout", "width|height|depth|array_size|channel_data_type|channel_order"},
 });
 
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> pieces;
-  while (!text.empty()) {
-    const size_t end = std::min(text.find(separator), text.size());
-    if (end != 0) pieces.push_back(text.substr(0, end));
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-  return pieces;
-}
-
 std::string expandSets(std::string text) {
   for (size_t at = 0; (at = text.find('$')) != std::string::npos;) {
     const size_t length = std::min(text.find_first_of(" |?", at), text.size()) - at;
@@ -80,7 +71,7 @@ bool takeSuffix(std::string_view& text, char mark) {
 
 void addSuffixChoice(Form& form, std::string_view choice) {
   const bool isOptional = takeSuffix(choice, '?');
-  const auto names = split(choice, '|');
+  const auto names = split(choice, "|");
   const bool isType = typeNamed(names.front()).has_value();
   if (isType) {
     form.types.emplace_back();
@@ -100,7 +91,7 @@ void addSuffixChoice(Form& form, std::string_view choice) {
 
 std::string inManualStyle(std::string_view suffixes) {
   std::string syntax;
-  for (std::string_view choice : split(suffixes, ' ')) {
+  for (std::string_view choice : split(suffixes, " ")) {
     if (takeSuffix(choice, '?')) {
       syntax += fmt::format("{{.{}}}", choice);
     } else {
@@ -137,8 +128,8 @@ Form parseForm(std::string_view text) {
   const std::string suffixes = expandSets(std::string(text.substr(0, equals)));
   Form form;
   form.syntax = inManualStyle(text.substr(0, equals));
-  for (const std::string_view choice : split(suffixes, ' ')) addSuffixChoice(form, choice);
-  for (const std::string_view rule : split(text.substr(equals + 1), ' '))
+  for (const std::string_view choice : split(suffixes, " ")) addSuffixChoice(form, choice);
+  for (const std::string_view rule : split(text.substr(equals + 1), " "))
     form.operands.push_back(parseOperandRule(rule));
   return form;
 }
@@ -194,7 +185,7 @@ std::span<const Form> formsOf(Opcode opcode) {
   Entry& entry = table[size_t(opcode)];
   std::call_once(entry.parsed, [&] {
     if (!missingFeature(opcode).empty()) return;
-    for (const std::string_view text : split(kFormTexts[size_t(opcode)], ';'))
+    for (const std::string_view text : split(kFormTexts[size_t(opcode)], ";"))
       entry.forms.push_back(parseForm(text));
   });
   return entry.forms;

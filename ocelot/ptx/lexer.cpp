@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include "ocelot/support/error.h"
+#include "ocelot/support/text.h"
 
 namespace ocelot::ptx {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kSingleSymbols = "{}[](),;:@!|+-*/%<>=&^~?";
 constexpr std::array<std::string_view, 9> kDoubleSymbols{
     "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "@@"};

@@ -43,7 +43,7 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 std::string plainText(std::string_view bytes) {
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
     return plainText(fromUtf16(std::string(bytes)));
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
   std::string text;
   text.reserve(bytes.size());
   for (size_t at = 0; at < bytes.size(); ++at)
@@ -62,6 +62,16 @@ std::vector<std::string> linesOf(std::string_view bytes) {
 std::string counted(uint64_t count, std::string_view noun) {
   const std::string_view ending = noun.ends_with("ch") || noun.ends_with('s') ? "es" : "s";
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : ending);
+}
+
+std::vector<std::string> runsOf(std::span<const unsigned> numbers) {
+  std::vector<std::string> runs;
+  for (size_t first = 0, end = 1; first < numbers.size(); first = end++) {
+    while (end < numbers.size() && numbers[end] == numbers[end - 1] + 1) ++end;
+    runs.push_back(end - first == 1 ? std::to_string(numbers[first])
+                                    : fmt::format("{}-{}", numbers[first], numbers[end - 1]));
+  }
+  return runs;
 }
 
 }  // namespace ocelot
