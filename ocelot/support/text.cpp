@@ -8,7 +8,7 @@
 namespace ocelot {
 namespace {
 
-/// It ends where the input is damaged.
+/// It ends where the input is damaged. If the C library lacks the converter, the bytes stay.
 std::string fromUtf16(std::string bytes) {
   std::string text(2 * bytes.size(), '\0');
   char* in = bytes.data();
@@ -41,8 +41,11 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 }
 
 std::string plainText(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
-    return plainText(fromUtf16(std::string(bytes)));
+  std::string converted;
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    converted = fromUtf16(std::string(bytes));
+    bytes = converted;
+  }
   if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
   std::string text;
   text.reserve(bytes.size());
