@@ -95,6 +95,9 @@ class InitializerParser {
       variable_.opaqueInitializer = lexer_.skipBracketed('{', '}');
       return;
     }
+    if (!dimensions.empty() &&
+        std::find(dimensions.begin() + 1, dimensions.end(), 0) != dimensions.end())
+      lexer_.fail(variable_.position, "an initialiser can decide only the first size of an array");
     if (variable_.vectorWidth > 1) dimensions.push_back(variable_.vectorWidth);
     const uint64_t extent = parseLevel(dimensions, 0);
     if (variable_.length == 0) variable_.length = extent / variable_.elementSize();

@@ -50,6 +50,7 @@ TEST(Parser, GivesLineAndColumnOfEachMistake) {
       {".entry k() {\n  ret;", "test.ptx:4:12: this `{` is never closed"},
       {"/* open", "test.ptx:4:1: this comment is never closed"},
       {".global .b32 a[2] = {1, 2, 3};", "test.ptx:4:28: the initialiser has too many values"},
+      {".global .b32 a[2][] = {{1}, {2}};", "test.ptx:4:14: an initialiser can decide only"},
       {".global .align 3 .b32 a;", "test.ptx:4:16: an alignment must be a power of two"},
       {".global .b32 a; .global .b32 a;", "test.ptx:4:30: `a` is defined twice"},
       {".shared .b32 a = 1;", "test.ptx:4:16: only a .global or .const variable"}};
