@@ -1,7 +1,5 @@
 #include "emulator/block.h"
 
-#include <fmt/core.h>
-
 #include "emulator/deadlock.h"
 #include "emulator/executable.h"
 #include "emulator/interpreter.h"
@@ -73,17 +71,10 @@ void Block::assignTo(unsigned worker) {
       reinterpret_cast<uintptr_t>(launch_->workerMemory) + worker * launch_->workerStride;
 }
 
-uint64_t Block::linearIndex() const {
-  const auto along = [this](Input axis) { return inputs_[size_t(axis)]; };
-  return along(Input::BlockX) +
-         launch_->grid.x * (along(Input::BlockY) + launch_->grid.y * along(Input::BlockZ));
-}
-
 void Block::setUpWarps() {
-  const auto threads = unsigned(launch_->block.volume());
   const size_t pollingLoops = executable().hasPollingLoop() ? executable().loops().size() : 0;
   for (unsigned warp = 0; warp < warpCount_; ++warp)
-    warps_[warp].start(LaneMask(lowBits(threads - warp * kWarpSize)), pollingLoops);
+    warps_[warp].start(launch_->lanesOf(warp), pollingLoops);
   if (!barriers_.areIdle()) barriers_ = {};
 }
 
@@ -141,11 +132,6 @@ bool Block::anyWarpHas(Path::State state) const {
 
 bool Block::haveAllExited() const {
   return std::ranges::all_of(std::span(warps_).first(warpCount_), &Warp::hasExited);
-}
-
-std::string Block::describe() const {
-  return fmt::format("block ({},{},{})", inputs_[size_t(Input::BlockX)],
-                     inputs_[size_t(Input::BlockY)], inputs_[size_t(Input::BlockZ)]);
 }
 
 }  // namespace ocelot::emulator

@@ -29,9 +29,9 @@ class Block {
   const Launch& launch() const { return *launch_; }
   const Executable& executable() const { return *launch_->executable; }
   const Inputs& inputs() const { return inputs_; }
-  uint64_t linearIndex() const;
+  uint64_t linearIndex() const { return launch_->grid.indexOf(blockIndexIn(inputs_)); }
   /// Such as `block (1,0,0)`.
-  std::string describe() const;
+  std::string describe() const { return "block " + blockIndexIn(inputs_).text(); }
 
   unsigned warpCount() const { return warpCount_; }
   Warp& warp(unsigned index) { return warps_[index]; }

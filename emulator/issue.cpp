@@ -7,10 +7,7 @@
 namespace ocelot::emulator {
 
 std::string Issue::describeThread(unsigned lane) const {
-  using enum kernel::Input;
-  const Dim3 thread = launch->block.pointAt(uint64_t{warp} * kWarpSize + lane);
-  return fmt::format("block ({},{},{}), thread ({},{},{})", input(BlockX), input(BlockY),
-                     input(BlockZ), thread.x, thread.y, thread.z);
+  return fmt::format("block {}, thread {}", blockIndex().text(), threadIndex(lane).text());
 }
 
 void Issue::fail(KernelFault::Kind kind, unsigned lane, std::string_view what) const {

@@ -53,6 +53,12 @@ struct Instruction {
 
 using Inputs = std::array<uint64_t, kernel::kInputCount>;
 
+inline Dim3 blockIndexIn(const Inputs& inputs) {
+  using enum kernel::Input;
+  return {uint32_t(inputs[size_t(BlockX)]), uint32_t(inputs[size_t(BlockY)]),
+          uint32_t(inputs[size_t(BlockZ)])};
+}
+
 /// One warp executing one instruction. A result may be the same register as a source.
 struct Issue {
   const Instruction* instruction = nullptr;
@@ -66,6 +72,8 @@ struct Issue {
   bool isActive(unsigned lane) const { return (active >> lane & 1) != 0; }
   SetBits activeLanes() const { return SetBits(active); }
   uint64_t input(kernel::Input which) const { return (*inputs)[size_t(which)]; }
+  Dim3 blockIndex() const { return blockIndexIn(*inputs); }
+  Dim3 threadIndex(unsigned lane) const { return launch->block.pointAt(warp * kWarpSize + lane); }
 
   template <class T>
   const T* source(size_t index) const {

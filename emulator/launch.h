@@ -7,6 +7,7 @@
 
 #include "ocelot/kernel/geometry.h"
 #include "ocelot/kernel/runtime_function.h"
+#include "ocelot/support/bits.h"
 
 namespace ocelot::emulator {
 
@@ -73,6 +74,10 @@ struct Launch {
   std::span<Observer* const> observers{};
   std::optional<uint64_t> scheduleSeed{};
 
+  /// The lanes of a warp that have a thread.
+  LaneMask lanesOf(unsigned warp) const {
+    return LaneMask(lowBits(unsigned(block.volume()) - warp * kWarpSize));
+  }
   bool isSerial() const { return !observers.empty() || scheduleSeed; }
 };
 

@@ -41,10 +41,6 @@ void Convergence::note(Trail& trail, const Issue& issue, LaneMask lanes) const {
   for (const unsigned lane : SetBits(lanes)) trail[lane] = mark;
 }
 
-LaneMask Convergence::lanesOf(unsigned warp) const {
-  return LaneMask(lowBits(unsigned(launch_.block.volume()) - warp * kWarpSize));
-}
-
 BlockId Convergence::blockOf(uint32_t instruction) const {
   BlockId low = 0;
   for (auto high = BlockId(executable_.kernel().blocks.size()); high - low > 1;) {
@@ -148,7 +144,7 @@ void Convergence::onRelease(unsigned barrier) {
   auto& slot = state_->barriers.at(barrier);
   if (slot && slot->isForAll && slot->arrivals != launch_.block.volume())
     for (unsigned warp = 0; warp < state_->warps.size(); ++warp)
-      checkAbsent(slot->first, warp, lanesOf(warp) & ~slot->arrived.at(warp),
+      checkAbsent(slot->first, warp, launch_.lanesOf(warp) & ~slot->arrived.at(warp),
                   state_->warps[warp].barriers);
   slot.reset();
 }
@@ -177,7 +173,7 @@ void Convergence::checkMasks(const Issue& issue, LaneMask present, const Lanes<L
       });
     }
     agreed |= mask;
-    checkAbsent(actor, issue.warp, mask & ~present & lanesOf(issue.warp),
+    checkAbsent(actor, issue.warp, mask & ~present & launch_.lanesOf(issue.warp),
                 state_->warps[issue.warp].collectives);
   }
 }

@@ -49,7 +49,6 @@ class Convergence {
   };
 
   void note(Trail& trail, const Issue& issue, LaneMask lanes) const;
-  LaneMask lanesOf(unsigned warp) const;
   kernel::BlockId blockOf(uint32_t instruction) const;
   const std::vector<bool>& blocksBehind(kernel::BlockId block);
   bool isMerged(const Instruction& instruction);

@@ -57,13 +57,10 @@ Breakpoint Breakpoint::parse(const std::string& text) {
 }
 
 LaneMask Breakpoint::lanesOf(const Issue& issue) const {
-  using enum kernel::Input;
-  if (block && *block != Dim3{uint32_t(issue.input(BlockX)), uint32_t(issue.input(BlockY)),
-                              uint32_t(issue.input(BlockZ))})
-    return 0;
+  if (block && *block != issue.blockIndex()) return 0;
   if (!thread) return issue.active;
   for (const unsigned lane : issue.activeLanes())
-    if (issue.launch->block.pointAt(issue.warp * kWarpSize + lane) == *thread) return 1U << lane;
+    if (issue.threadIndex(lane) == *thread) return 1U << lane;
   return 0;
 }
 

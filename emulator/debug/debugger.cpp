@@ -111,8 +111,7 @@ class RunControl final : public LaunchDebugger {
     // The read of an undefined value lies in the past, and perhaps in another thread.
     const bool isAtUse = finding.kind == records::Finding::Kind::Uninitialized;
     const Dim3 point = (isAtUse ? finding.other.value_or(*finding.place) : *finding.place).thread;
-    const Dim3 size = threads().launch.block;
-    const unsigned index = point.x + size.x * (point.y + size.y * point.z);
+    const auto index = unsigned(threads().launch.block.indexOf(point));
     stop(idOf(index / kWarpSize, index % kWarpSize), "Stopped at the finding");
   }
 
@@ -143,11 +142,10 @@ class RunControl final : public LaunchDebugger {
   }
 
   std::string describeLaunch() const {
-    const Dim3 grid = threads().launch.grid;
-    const Dim3 block = threads().launch.block;
-    return fmt::format("launch {}: {}<<<({},{},{}), ({},{},{})>>>", state_->number,
-                       shortName(threads().listing.kernel.name), grid.x, grid.y, grid.z, block.x,
-                       block.y, block.z);
+    const Launch& launch = threads().launch;
+    return fmt::format("launch {}: {}<<<{}, {}>>>", state_->number,
+                       shortName(threads().listing.kernel.name), launch.grid.text(),
+                       launch.block.text());
   }
 
   void stop(std::optional<ThreadId> thread, const std::string& reason) {

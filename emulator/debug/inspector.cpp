@@ -213,7 +213,7 @@ std::string Inspector::print(std::string_view format, std::string_view expressio
   };
   if (!focus) return fmt::format("{} = {}", expression, textIn(0));
   std::vector<std::string> cells;
-  for (const unsigned lane : SetBits(threads_.lanesOf(focus->warp))) {
+  for (const unsigned lane : SetBits(threads_.launch.lanesOf(focus->warp))) {
     const Whereabouts place = threads_.whereIs({focus->block, focus->warp, lane});
     cells.push_back(place.state == Whereabouts::State::Exited ? "-" : textIn(lane));
   }

@@ -26,8 +26,8 @@ unsigned numberIn(std::string_view text) {
 
 uint64_t indexOf(Dim3 point, Dim3 extent, std::string_view what) {
   if (point.x >= extent.x || point.y >= extent.y || point.z >= extent.z)
-    throw InputError(fmt::format("the {} is only ({},{},{})", what, extent.x, extent.y, extent.z));
-  return point.x + extent.x * (point.y + uint64_t{extent.y} * point.z);
+    throw InputError(fmt::format("the {} is only {}", what, extent.text()));
+  return extent.indexOf(point);
 }
 
 /// Such as `0-15, 20`.
@@ -252,7 +252,7 @@ std::string Prompt::describeWarp(unsigned warp, std::string_view indent) const {
       "active", "waiting", "polling", "waiting for a collective", "waiting for a barrier",
       "exited"};
   std::map<Whereabouts, LaneMask> groups;
-  for (const unsigned lane : SetBits(threads_.lanesOf(warp)))
+  for (const unsigned lane : SetBits(threads_.launch.lanesOf(warp)))
     groups[threads_.whereIs({inspector_.thread().block, warp, lane})] |= 1U << lane;
   std::vector<std::string> lines;
   lines.reserve(groups.size());

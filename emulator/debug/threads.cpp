@@ -60,10 +60,6 @@ const Block* Threads::resident(uint64_t block) const {
   return found != residents_.end() ? found->second.block : nullptr;
 }
 
-LaneMask Threads::lanesOf(unsigned warp) const {
-  return LaneMask(lowBits(unsigned(launch.block.volume()) - warp * kWarpSize));
-}
-
 /// Zero if no instruction follows for certain.
 uint32_t Threads::firstOriginFrom(kernel::BlockId block) const {
   const auto& blocks = listing.kernel.blocks;
@@ -110,8 +106,7 @@ std::vector<SourceFrame> Threads::stackOf(ThreadId thread) {
 std::string Threads::describe(ThreadId thread) const {
   const Dim3 block = launch.grid.pointAt(thread.block);
   const Dim3 point = launch.block.pointAt(thread.warp * kWarpSize + thread.lane);
-  return fmt::format("block ({},{},{}), thread ({},{},{})", block.x, block.y, block.z, point.x,
-                     point.y, point.z);
+  return fmt::format("block {}, thread {}", block.text(), point.text());
 }
 
 }  // namespace ocelot::emulator::debug

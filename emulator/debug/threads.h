@@ -39,8 +39,6 @@ class Threads {
   /// Null unless the block has started and not yet finished.
   const Block* resident(uint64_t block) const;
   bool hasFinished(uint64_t block) const { return block < finished_.size() && finished_[block]; }
-  /// The lanes of a warp that have a thread.
-  LaneMask lanesOf(unsigned warp) const;
 
   Whereabouts whereIs(ThreadId thread) const;
   /// The last instruction that a thread of the current block has come to.

@@ -102,10 +102,7 @@ void release(const Issue& issue) {
 
 void callRuntime(const Issue& issue) {
   const auto& sources = issue.operation().sources;
-  const Dim3 grid = issue.launch->grid;
-  const uint64_t block =
-      issue.input(Input::BlockX) +
-      grid.x * (issue.input(Input::BlockY) + grid.y * issue.input(Input::BlockZ));
+  const uint64_t block = issue.launch->grid.indexOf(issue.blockIndex());
   std::vector<uint64_t> arguments(sources.size() - 1);
   for (const unsigned lane : issue.activeLanes()) {
     for (size_t index = 0; index < arguments.size(); ++index)
@@ -124,11 +121,11 @@ void failAssertion(const Issue& issue) {
     const auto string = [&](size_t source) {
       return std::string_view(issue.pointer<const char>(source, lane));
     };
-    const Dim3 thread = issue.launch->block.pointAt(uint64_t{issue.warp} * kWarpSize + lane);
+    const Dim3 block = issue.blockIndex();
+    const Dim3 thread = issue.threadIndex(lane);
     text += fmt::format("{}:{}: {}: block: [{},{},{}], thread: [{},{},{}] Assertion `{}` failed.\n",
-                        string(1), issue.read(2, lane), string(3), issue.input(Input::BlockX),
-                        issue.input(Input::BlockY), issue.input(Input::BlockZ), thread.x, thread.y,
-                        thread.z, string(0));
+                        string(1), issue.read(2, lane), string(3), block.x, block.y, block.z,
+                        thread.x, thread.y, thread.z, string(0));
   }
   std::fputs(text.c_str(), stderr);
   issue.fail(Kind::Assertion, *issue.activeLanes(), "an assertion failed");

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <string>
 
 namespace ocelot {
 
@@ -29,11 +30,19 @@ struct Dim3 {
     return {uint32_t(index % x), uint32_t(index / x % y), uint32_t(index / x / y)};
   }
 
+  /// The reverse.
+  constexpr uint64_t indexOf(Dim3 point) const {
+    return point.x + x * (point.y + uint64_t{y} * point.z);
+  }
+
   /// The point with the next linear index.
   constexpr Dim3 after(Dim3 point) const {
     if (point.x + 1 < x) return {point.x + 1, point.y, point.z};
     return point.y + 1 < y ? Dim3{0, point.y + 1, point.z} : Dim3{0, 0, point.z + 1};
   }
+
+  /// Such as `(1,0,0)`.
+  std::string text() const;
 
   auto operator<=>(const Dim3&) const = default;
 };

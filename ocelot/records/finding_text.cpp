@@ -24,10 +24,10 @@ std::string lineText(const std::string& file, uint32_t line) {
 
 std::string placeText(const ThreadPlace& place) {
   const auto& [file, line, ptxLine, block, thread] = place;
-  return fmt::format("{}, block ({},{},{}), thread ({},{},{})",
+  return fmt::format("{}, block {}, thread {}",
                      file.empty() ? fmt::format("PTX line {}", ptxLine)
                                   : fmt::format("{} (PTX line {})", lineText(file, line), ptxLine),
-                     block.x, block.y, block.z, thread.x, thread.y, thread.z);
+                     block.text(), thread.text());
 }
 
 std::string frameText(const Frame& frame) {
