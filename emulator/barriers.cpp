@@ -9,25 +9,13 @@
 namespace ocelot::emulator {
 namespace {
 
-enum BarrierSource : uint8_t { kId, kThreadCount, kPredicate };
-
-Issue barrierIssue(const Block& block, unsigned warp, const Path& path) {
-  Issue issue = block.issueFor(warp, path.lanes);
-  issue.instruction = &block.executable().instructionsOf(path.block).front();
-  return issue;
-}
-
-uint64_t readShared(const Issue& issue, BarrierSource source) {
-  return issue.read(source, *issue.activeLanes());
-}
-
 /// The barrier at which every live lane of the warp waits, if there is one.
 std::optional<unsigned> commonBarrier(const Block& block, unsigned warp) {
   std::optional<unsigned> common;
   for (const Path& path : block.warp(warp).paths()) {
     if (path.state != Path::State::AtBarrier) return std::nullopt;
-    const Issue issue = barrierIssue(block, warp, path);
-    const auto id = unsigned(readShared(issue, kId));
+    const Issue issue = block.issueAt(warp, path);
+    const auto id = unsigned(issue.readUniform(barrier_source::kId));
     if (id >= Barriers::kCount)
       issue.fail(KernelFault::Kind::IllegalInstruction, *issue.activeLanes(),
                  fmt::format("there is no barrier {}; a block has barriers 0 to 15", id));
@@ -43,7 +31,7 @@ void pass(Block& block, unsigned index, Finish finish) {
   Warp& warp = block.warp(index);
   warp.arrivedAt.reset();
   warp.advanceAll([&](const Path& path) {
-    finish(barrierIssue(block, index, path));
+    finish(block.issueAt(index, path));
     return block.executable().kernel().blocks[path.block].next;
   });
 }
@@ -64,16 +52,16 @@ void Barriers::arrive(Block& block, unsigned warp) {
   inUse_ |= 1U << *id;
   bool waits = false;
   for (const Path& path : block.warp(warp).paths()) {
-    const Issue issue = barrierIssue(block, warp, path);
+    const Issue issue = block.issueAt(warp, path);
     for (Observer* observer : block.launch().observers) observer->onArrival(issue, *id);
-    const uint64_t threads = readShared(issue, kThreadCount);
+    const uint64_t threads = issue.readUniform(barrier_source::kThreadCount);
     barrier.expectedWarps =
         threads == 0 ? block.warpCount() : unsigned((threads + kWarpSize - 1) / kWarpSize);
     waits |= !issue.operation().has(Modifier::Arrive);
     if (!issue.operation().has(Modifier::Red)) continue;
     barrier.threads += unsigned(std::popcount(path.lanes));
-    barrier.trueThreads +=
-        unsigned(std::popcount(path.lanes & maskOf(issue.source<Predicate>(kPredicate))));
+    barrier.trueThreads += unsigned(
+        std::popcount(path.lanes & maskOf(issue.source<Predicate>(barrier_source::kPredicate))));
   }
   if (waits) {
     block.warp(warp).arrivedAt = id;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "emulator/barriers.h"
-#include "emulator/issue.h"
+#include "emulator/executable.h"
 #include "emulator/warp.h"
 #include "ocelot/support/virtual_memory.h"
 
@@ -40,6 +40,12 @@ class Block {
   std::byte* registersOf(unsigned warp) const { return registers_.start() + warp * fileSize_; }
   Issue issueFor(unsigned warp, LaneMask active) const {
     return {nullptr, registersOf(warp), active, warp, &inputs_, launch_};
+  }
+  /// The barrier or collective at which a path waits.
+  Issue issueAt(unsigned warp, const Path& path) const {
+    Issue issue = issueFor(warp, path.lanes);
+    issue.instruction = &executable().instructionsOf(path.block).front();
+    return issue;
   }
 
   /// The instruction that the interpreter is executing, for reports of faults.

@@ -15,11 +15,13 @@ std::string describeWait(const Issue& issue, unsigned lane, const kernel::Kernel
   const Operation& operation = issue.operation();
   std::string detail;
   if (operation.opcode() != Opcode::Bar) {
-    detail = fmt::format("member mask {:#010x}", issue.read(operation.sources.size() - 1, lane));
-  } else if (const uint64_t threads = issue.read(1, lane); threads != 0) {
-    detail = fmt::format("barrier {}, for {} threads", issue.read(0, lane), threads);
+    detail = fmt::format("member mask {:#010x}", issue.memberMasks()[lane]);
+  } else if (const uint64_t threads = issue.read(barrier_source::kThreadCount, lane);
+             threads != 0) {
+    detail =
+        fmt::format("barrier {}, for {} threads", issue.read(barrier_source::kId, lane), threads);
   } else {
-    detail = fmt::format("barrier {}", issue.read(0, lane));
+    detail = fmt::format("barrier {}", issue.read(barrier_source::kId, lane));
   }
   // Lowering spells out what `bar` implies.
   ptx::Mnemonic written = operation.mnemonic;
@@ -45,8 +47,7 @@ std::string describeDeadlock(const Block& block) {
   std::map<std::string, std::vector<unsigned>> threadsByWait;
   for (unsigned warp = 0; warp < block.warpCount(); ++warp) {
     for (const Path& path : block.warp(warp).paths()) {
-      Issue issue = block.issueFor(warp, path.lanes);
-      issue.instruction = &block.executable().instructionsOf(path.block).front();
+      const Issue issue = block.issueAt(warp, path);
       for (const unsigned lane : issue.activeLanes())
         threadsByWait[describeWait(issue, lane, block.executable().kernel())].push_back(
             warp * kWarpSize + lane);

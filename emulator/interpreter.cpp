@@ -67,7 +67,7 @@ class Interpreter {
     const LaneMask others = warp_.liveLanes();
     if (others == 0) return false;
     issue_.instruction = &executable_.instructionsOf(path.block).front();
-    const auto* members = issue_.source<LaneMask>(issue_.operation().sources.size() - 1);
+    const LaneMask* members = issue_.memberMasks();
     LaneMask wanted = 0;
     for (const unsigned lane : SetBits(path.lanes)) wanted |= members[lane];
     return (wanted & others) != 0;

@@ -12,6 +12,7 @@ using kernel::Operation;
 using ptx::Modifier;
 using ptx::Opcode;
 using ptx::Type;
+namespace barrier_source = kernel::barrier_source;
 
 template <class T>
 using Lanes = std::array<T, kWarpSize>;
@@ -47,7 +48,7 @@ using Handler = void (*)(const Issue&);
 struct Instruction {
   Handler handler = nullptr;
   const Operand* results = nullptr;
-  const Operand* sources = nullptr;
+  const Operand* sources = nullptr;  ///< They follow the results, in one array
   const Operation* operation = nullptr;
 };
 
@@ -84,6 +85,9 @@ struct Issue {
     return reinterpret_cast<T*>(instruction->results[index].in(registers));
   }
 
+  /// For a collective that waits, the lanes that each lane waits for.
+  const LaneMask* memberMasks() const { return source<LaneMask>(operation().sources.size() - 1); }
+
   /// One lane of a source of any size, extended with zeros.
   uint64_t read(size_t index, unsigned lane) const {
     switch (instruction->sources[index].bytes) {
@@ -93,6 +97,9 @@ struct Issue {
     default: return source<uint64_t>(index)[lane];
     }
   }
+
+  /// A source that all active lanes should agree on.
+  uint64_t readUniform(size_t index) const { return read(index, *activeLanes()); }
 
   /// Writes one lane of a result of any size, if the instruction has that result.
   void write(size_t index, unsigned lane, uint64_t value) const {

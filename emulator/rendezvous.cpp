@@ -12,9 +12,7 @@ struct Party {
   kernel::BlockId block;
   Issue issue;
 
-  LaneMask membersOf(unsigned lane) const {
-    return LaneMask(issue.read(issue.operation().sources.size() - 1, lane));
-  }
+  LaneMask membersOf(unsigned lane) const { return issue.memberMasks()[lane]; }
 };
 
 bool isSameKind(const Operation& a, const Operation& b) {
@@ -86,11 +84,9 @@ bool observe(const Block& block, const std::vector<Party>& parties) {
 
 std::vector<Path> rendezvous(Block& block, unsigned warp) {
   std::vector<Party> waiting;
-  for (const Path& path : block.warp(warp).paths()) {
-    if (path.state != Path::State::AtCollective) continue;
-    waiting.push_back({path.block, block.issueFor(warp, path.lanes)});
-    waiting.back().issue.instruction = &block.executable().instructionsOf(path.block).front();
-  }
+  for (const Path& path : block.warp(warp).paths())
+    if (path.state == Path::State::AtCollective)
+      waiting.push_back({path.block, block.issueAt(warp, path)});
   const LaneMask live = block.warp(warp).liveLanes();
   LaneMask tried = 0;
   for (const Party& asker : waiting) {

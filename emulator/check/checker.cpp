@@ -146,7 +146,7 @@ class Checks {
     for (const Issue& party : parties) {
       for (const unsigned lane : party.activeLanes()) {
         if ((done >> lane & 1) != 0) continue;
-        const LaneMask members = party.source<LaneMask>(0)[lane];
+        const LaneMask members = party.memberMasks()[lane];
         ordering_.onWarpSync(warp, members);
         done |= members;
       }

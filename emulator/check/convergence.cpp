@@ -120,7 +120,8 @@ void Convergence::onArrival(const Issue& issue, unsigned barrier) {
   const Actor actor = Actor::of(issue, *issue.activeLanes());
   const bool isAligned = issue.operation().has(Modifier::Aligned);
   auto& slot = state_->barriers.at(barrier);
-  if (!slot) slot = {actor, isAligned, issue.read(1, *issue.activeLanes()) == 0, 0, actor};
+  if (!slot)
+    slot = {actor, isAligned, issue.readUniform(barrier_source::kThreadCount) == 0, 0, actor};
   Gathering& gathering = *slot;
   // Warps may meet from different instructions at a barrier that counts them, but lanes may not.
   const bool isSameWarp = gathering.latest.thread / kWarpSize == issue.warp &&
@@ -183,7 +184,7 @@ void Convergence::onCollective(std::span<const Issue> parties) {
   LaneMask common = kAllLanes;
   Lanes<LaneMask> masks{};
   for (const Issue& party : parties) {
-    const auto* given = party.source<LaneMask>(party.operation().sources.size() - 1);
+    const LaneMask* given = party.memberMasks();
     present |= party.active;
     for (const unsigned lane : party.activeLanes()) common &= masks[lane] = given[lane];
     note(state_->warps[party.warp].collectives, party, party.active);

@@ -56,7 +56,7 @@ void Ordering::merge(Knowledge& into, const Knowledge& from) {
 
 void Ordering::onArrival(const Issue& issue, unsigned barrier) {
   NamedBarrier& named = state_->barriers.at(barrier);
-  named.isForAll = issue.read(1, *issue.activeLanes()) == 0;
+  named.isForAll = issue.readUniform(barrier_source::kThreadCount) == 0;
   if (named.isForAll) return;
   Knowledge brought = state_->warps[issue.warp].knowledge;
   brought.acquired = snapshot(issue.warp, 0);

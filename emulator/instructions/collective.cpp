@@ -18,7 +18,7 @@ struct Outcome {
 template <Outcome (*Compute)(const Issue&, unsigned lane, LaneMask members),
           bool IsSameForAllMembers = false>
 void collective(const Issue& issue) {
-  const auto* masks = issue.source<LaneMask>(issue.operation().sources.size() - 1);
+  const LaneMask* masks = issue.memberMasks();
   Lanes<Outcome> outcomes;
   std::optional<unsigned> previous;
   for (const unsigned lane : issue.activeLanes()) {

@@ -96,7 +96,7 @@ unsigned wavefrontsOf(const uint32_t* addresses, LaneMask lanes, unsigned unit) 
 }
 
 unsigned widthIn(const Issue& issue) {
-  return std::bit_floor(std::clamp(unsigned(issue.read(1, *issue.activeLanes())), 1U, kSectorSize));
+  return std::bit_floor(std::clamp(unsigned(issue.readUniform(1)), 1U, kSectorSize));
 }
 
 template <class T>
@@ -115,7 +115,7 @@ struct Footprint {
 struct Conflicts {
   static void run(const Issue& issue) {
     deliver(issue, bankConflictsOf(issue.source<uint32_t>(0), issue.active, widthIn(issue),
-                                   issue.read(2, *issue.activeLanes()) != 0));
+                                   issue.readUniform(2) != 0));
   }
 };
 

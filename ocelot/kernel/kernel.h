@@ -102,7 +102,7 @@ using Values = std::vector<Value>;
 ///  - `ld`, `st` and `atom` take the address first. It is a window offset for shared and local
 ///    memory and a host address otherwise; any other instruction gets host addresses.
 ///  - A warp collective that waits for its members takes their mask last, and begins its block.
-///  - `bar` takes the barrier, the thread count (0 for all) and any predicate, and fills its block.
+///  - `bar` fills its block.
 struct Operation {
   Mnemonic mnemonic;
   std::vector<Register> results;
@@ -124,6 +124,13 @@ struct Operation {
     return effectOf(opcode()) == ptx::Effect::Collective && opcode() != Opcode::Activemask;
   }
 };
+
+/// Where the sources of a `bar` are.
+namespace barrier_source {
+inline constexpr size_t kId = 0;
+inline constexpr size_t kThreadCount = 1;  ///< Its value is 0 for the whole block
+inline constexpr size_t kPredicate = 2;    ///< Of `bar.red`
+}  // namespace barrier_source
 
 struct Block {
   std::vector<Operation> operations;
