@@ -31,11 +31,19 @@ class Executable {
   }
 
   /// Instructions are numbered through the blocks, in order.
+  std::span<const Instruction> instructions() const { return instructions_; }
+  uint32_t numberOf(const Instruction* decoded) const {
+    return uint32_t(decoded - instructions_.data());
+  }
   uint32_t firstInstructionOf(kernel::BlockId block) const { return blockStarts_[block]; }
   const Instruction& instruction(uint32_t number) const { return instructions_[number]; }
   std::span<const Instruction> instructionsOf(kernel::BlockId block) const {
     return {instructions_.data() + blockStarts_[block],
             instructions_.data() + blockStarts_[block + 1]};
+  }
+  kernel::BlockId blockOf(uint32_t number) const {
+    return kernel::BlockId(std::ranges::upper_bound(blockStarts_, number) - blockStarts_.begin() -
+                           1);
   }
 
  private:

@@ -58,14 +58,14 @@ std::vector<kernel::Extent> disjoint(std::vector<kernel::Extent> slots) {
 
 Bounds::Bounds(const Launch& launch, const MemoryMap& memory, Reporter& reporter)
     : kernel_(launch.executable->kernel()),
-      firstInstruction_(launch.executable->instructionsOf(0).data()),
+      firstInstruction_(launch.executable->instructions().data()),
       memory_(memory),
       reporter_(reporter),
       scratch_{Kind::Supplied, 0, kSharedStart, true, "the shared memory of cooperative groups"},
       stacks_{Kind::Local, kLocalStart, launch.block.volume() * kernel_.stackSize, true,
               "the thread's local memory"},
       stackSlots_(disjoint(kernel_.frameSlots)),
-      lastAreas_(launch.executable->firstInstructionOf(kernel::BlockId(kernel_.blocks.size()))) {
+      lastAreas_(launch.executable->instructions().size()) {
   shared_.reserve(kernel_.sharedVariables.size() + 1);
   for (const auto& [offset, size, name] : kernel_.sharedVariables)
     shared_.push_back({Kind::Shared, offset, size, true, name, nullptr, shared_.size()});

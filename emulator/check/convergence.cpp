@@ -22,7 +22,6 @@ Convergence::Convergence(const Launch& launch, const ptx::Program& program, Repo
     : launch_(launch),
       program_(program),
       executable_(*launch.executable),
-      firstInstruction_(executable_.instructionsOf(0).data()),
       reporter_(reporter),
       canWait_(std::ranges::any_of(executable_.kernel().blocks, [](const kernel::Block& block) {
         return block.isBarrier() || block.waitsForWarp();
@@ -36,18 +35,9 @@ void Convergence::onTurn(const Block& block, bool isNew) {
 }
 
 void Convergence::note(Trail& trail, const Issue& issue, LaneMask lanes) const {
-  const auto mark = uint32_t(issue.instruction - firstInstruction_ + 1);
+  const uint32_t mark = executable_.numberOf(issue.instruction) + 1;
   if (lanes == kAllLanes) return trail.fill(mark);
   for (const unsigned lane : SetBits(lanes)) trail[lane] = mark;
-}
-
-BlockId Convergence::blockOf(uint32_t instruction) const {
-  BlockId low = 0;
-  for (auto high = BlockId(executable_.kernel().blocks.size()); high - low > 1;) {
-    const BlockId middle = (low + high) / 2;
-    (executable_.firstInstructionOf(middle) <= instruction ? low : high) = middle;
-  }
-  return low;
 }
 
 /// Those that can follow it without another trip round a loop.
@@ -89,17 +79,17 @@ void Convergence::checkAbsent(Actor waiter, unsigned warp, LaneMask absent, cons
   std::pair<uint32_t, uint32_t> innocent;
   for (const unsigned lane : SetBits(absent)) {
     if (effects[lane] == 0 || innocent == std::pair(effects[lane], waits[lane])) continue;
-    const BlockId meeting = blockOf(uint32_t(waiter.instruction - firstInstruction_));
-    const BlockId effect = blockOf(effects[lane] - 1);
+    const BlockId meeting = executable_.blockOf(executable_.numberOf(waiter.instruction));
+    const BlockId effect = executable_.blockOf(effects[lane] - 1);
+    const Instruction& lastEffect = executable_.instruction(effects[lane] - 1);
     // A thread that has returned from within a loop ran the rest of its body on an earlier trip.
     const analysis::Loops& loops = executable_.loops();
     bool isFromEarlierTrip = false;
     for (auto loop = loops.innermostAt(meeting); loop != analysis::kNoLoop && waits[lane] != 0;
          loop = loops[loop].parent)
-      isFromEarlierTrip |=
-          loops[loop].contains(effect) && loops[loop].contains(blockOf(waits[lane] - 1));
-    if (isFromEarlierTrip || !blocksBehind(meeting)[effect] ||
-        isMerged(firstInstruction_[effects[lane] - 1])) {
+      isFromEarlierTrip |= loops[loop].contains(effect) &&
+                           loops[loop].contains(executable_.blockOf(waits[lane] - 1));
+    if (isFromEarlierTrip || !blocksBehind(meeting)[effect] || isMerged(lastEffect)) {
       innocent = {effects[lane], waits[lane]};
       continue;
     }
@@ -109,8 +99,7 @@ void Convergence::checkAbsent(Actor waiter, unsigned warp, LaneMask absent, cons
                      .message = fmt::format(
                          "only part of {} reaches {}; the rest goes on without it",
                          isBarrier ? "the block" : "the member mask", nameOf(*waiter.instruction)),
-                     .other = reporter_.placeOf(
-                         {firstInstruction_ + effects[lane] - 1, warp * kWarpSize + lane}),
+                     .other = reporter_.placeOf({&lastEffect, warp * kWarpSize + lane}),
                      .otherRole = "went on to"};
     });
   }

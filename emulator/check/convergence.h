@@ -49,7 +49,6 @@ class Convergence {
   };
 
   void note(Trail& trail, const Issue& issue, LaneMask lanes) const;
-  kernel::BlockId blockOf(uint32_t instruction) const;
   const std::vector<bool>& blocksBehind(kernel::BlockId block);
   bool isMerged(const Instruction& instruction);
   void checkAbsent(Actor waiter, unsigned warp, LaneMask absent, const Trail& waits);
@@ -58,7 +57,6 @@ class Convergence {
   const Launch& launch_;
   const ptx::Program& program_;
   const Executable& executable_;
-  const Instruction* firstInstruction_;
   Reporter& reporter_;
   bool canWait_;
   PerBlock<State> state_;

@@ -220,13 +220,12 @@ class Races::Visit {
 
 Races::Races(const Launch& launch, Ordering& ordering, const Bounds& bounds, Reporter& reporter,
              bool reportsSameValue)
-    : firstInstruction_(launch.executable->instructionsOf(0).data()),
+    : firstInstruction_(launch.executable->instructions().data()),
       ordering_(ordering),
       bounds_(bounds),
       reporter_(reporter),
       reportsSameValue_(reportsSameValue),
-      siteNumbers_(launch.executable->firstInstructionOf(
-          kernel::BlockId(launch.executable->kernel().blocks.size()))) {}
+      siteNumbers_(launch.executable->instructions().size()) {}
 
 uint32_t Races::siteOf(const Access& access) {
   const bool isRead = access.kind == Access::Kind::Read;
