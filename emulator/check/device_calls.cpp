@@ -75,7 +75,6 @@ bool DeviceCalls::mayFree(const Issue& call, unsigned lane) {
 }
 
 void DeviceCalls::takeResults() {
-  constexpr uint64_t kLargestParameters = 32764;
   const Issue call = std::exchange(call_, {});
   if (call.operation().results.empty()) return;
   using enum RuntimeFunction;
@@ -86,7 +85,7 @@ void DeviceCalls::takeResults() {
     } else if (calls(call, Malloc) && firstArguments_[lane] != 0) {
       adopt(call, *reinterpret_cast<const uint64_t*>(firstArguments_[lane]));
     } else if (calls(call, GetParameterBuffer) || calls(call, GetParameterBufferV2)) {
-      bounds_.supply(result(), kLargestParameters, "a child kernel's parameters");
+      bounds_.supply(result(), kernel::kMaxParameterSize, "a child kernel's parameters");
     } else if ((calls(call, GetErrorName) || calls(call, GetErrorString)) && result() != 0) {
       bounds_.supply(result(), std::strlen(reinterpret_cast<const char*>(result())) + 1,
                      "an error's text");

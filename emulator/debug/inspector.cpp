@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "emulator/executable.h"
+#include "emulator/instructions/float_format.h"
 #include "ocelot/support/error.h"
 #include "ocelot/support/text.h"
 
@@ -38,13 +39,8 @@ Format parseFormat(std::string_view text) {
 
 std::string floatText(uint64_t bits, unsigned bytes) {
   if (bytes == 8) return fmt::format("{}", std::bit_cast<double>(bits));
-  if (bytes == 4) return fmt::format("{}", std::bit_cast<float>(uint32_t(bits)));
   if (bytes == 1) throw InputError("a float has 2, 4 or 8 bytes");
-  // Moved into a float's fields, a half differs from it only in the bias of its exponent.
-  const bool isFinite = (bits & 0x7C00) != 0x7C00;
-  const auto fields =
-      uint32_t((bits & 0x8000) << 16 | (bits & 0x7FFF) << 13 | (isFinite ? 0 : 0x7F800000));
-  return fmt::format("{}", std::bit_cast<float>(fields) * 0x1p112F);
+  return fmt::format("{}", float(decodeFloat(bits, bytes == 4 ? Type::F32 : Type::F16)));
 }
 
 std::string numberText(uint64_t bits, unsigned bytes, char letter) {

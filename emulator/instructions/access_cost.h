@@ -1,7 +1,8 @@
 #pragma once
 
 // What a warp's access would cost a GPU: the meaning of `tool.footprint` and `tool.conflicts`. Each
-// address counts as rounded down to a multiple of `bytes`, which is a power of two.
+// address counts as rounded down to a multiple of `bytes`, which is a power of two. The functions
+// are in tool.cpp, so that its handlers can inline them for each kind of CPU.
 
 #include "emulator/issue.h"
 

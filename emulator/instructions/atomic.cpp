@@ -142,12 +142,9 @@ void atomic128(const Issue& issue) {
       return Uint128{issue.read(first + 1, lane)} << 64 | issue.read(first, lane);
     };
     auto* address = addressOf<Uint128>(issue, lane);
-    Uint128 old = 0;
-    if (issue.operation().has(Modifier::Cas)) {
-      old = compareAndSwap(address, operand(1), operand(3));
-    } else {
-      for (Uint128 seen = 0; (seen = compareAndSwap(address, old, operand(1))) != old;) old = seen;
-    }
+    const Uint128 old = issue.operation().has(Modifier::Cas)
+                            ? compareAndSwap(address, operand(1), operand(3))
+                            : swapIn(address, operand(1));
     issue.write(0, lane, uint64_t(old));
     issue.write(1, lane, uint64_t(old >> 64));
   }

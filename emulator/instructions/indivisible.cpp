@@ -27,9 +27,7 @@ void store(Word* address, Word value) {
 // The standard library may take a lock for these, which compiled code would not know of.
 Uint128 load(Uint128* address) { return compareAndSwap(address, 0, 0); }
 
-void store(Uint128* address, Uint128 value) {
-  for (Uint128 old = 0, seen = 0; (seen = compareAndSwap(address, old, value)) != old;) old = seen;
-}
+void store(Uint128* address, Uint128 value) { swapIn(address, value); }
 
 template <class Word>
 void loadEachLane(const Issue& issue) {
@@ -74,6 +72,12 @@ Uint128 compareAndSwap(Uint128* address, Uint128 expected, Uint128 desired) {
   }
 }
 #endif
+
+Uint128 swapIn(Uint128* address, Uint128 desired) {
+  Uint128 old = 0;
+  for (Uint128 seen = 0; (seen = compareAndSwap(address, old, desired)) != old;) old = seen;
+  return old;
+}
 
 bool needsIndivisibleAccess(const Operation& operation) {
   return operation.has(Modifier::Volatile) && !operation.isInWindow() &&

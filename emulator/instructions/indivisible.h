@@ -7,8 +7,9 @@
 
 namespace ocelot::emulator {
 
-/// Returns what was there before.
+/// Both return what was there before.
 Uint128 compareAndSwap(Uint128* address, Uint128 expected, Uint128 desired);
+Uint128 swapIn(Uint128* address, Uint128 desired);
 
 /// Whether other threads may take part in this load or store, which must then be indivisible in
 /// each lane. On x86 every access is, but aarch64 promises that only of its atomic ones.

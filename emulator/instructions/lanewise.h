@@ -15,13 +15,15 @@
 #endif
 
 namespace ocelot::emulator {
-namespace detail {
 
+/// `1 << lane` as a table, which vectorises on CPUs that cannot shift each lane by its own amount.
 inline constexpr Lanes<LaneMask> kLaneBits = [] {
   Lanes<LaneMask> bits{};
   for (unsigned lane = 0; lane < kWarpSize; ++lane) bits[lane] = LaneMask{1} << lane;
   return bits;
 }();
+
+namespace detail {
 
 template <class Function, class Result, class... Sources>
 struct Lanewise {
@@ -96,7 +98,7 @@ void forEachDistinct(const T* values, LaneMask lanes, Visitor visit) {
     LaneMask same = kAllLanes;
     if (differences != 0)
       for (unsigned lane = 0; lane < kWarpSize; ++lane)
-        same ^= detail::kLaneBits[lane] & -LaneMask{values[lane] != value};
+        same ^= kLaneBits[lane] & -LaneMask{values[lane] != value};
     visit(value, lanes & same);
     lanes &= ~same;
   }

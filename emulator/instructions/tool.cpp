@@ -13,11 +13,6 @@ constexpr unsigned kBankRow = 128;
 
 bool isContiguous(LaneMask lanes) { return ((lanes + (lanes & -lanes)) & lanes) == 0; }
 
-constexpr Lanes<LaneMask> kLaneBits = [] {
-  Lanes<LaneMask> bits{};
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) bits[lane] = 1U << lane;
-  return bits;
-}();
 bool has(LaneMask lanes, unsigned lane) { return (lanes & kLaneBits[lane]) != 0; }
 
 // The loops over all lanes have no branches, so that they become vector code.

@@ -35,9 +35,10 @@ void Kernel::reorderBlocks(const std::vector<BlockId>& order) {
 }
 
 Operation copyOperation(Register target, Value source, uint32_t origin) {
-  const Type type = source.bits == 1 ? Type::Pred : ptx::unsignedType(source.bits);
-  return {
-      .mnemonic = {Opcode::Mov, type}, .results = {target}, .sources = {source}, .origin = origin};
+  return {.mnemonic = {Opcode::Mov, plainType(source.bits)},
+          .results = {target},
+          .sources = {source},
+          .origin = origin};
 }
 
 std::string toString(const Operation& operation) {

@@ -25,6 +25,9 @@ using BlockId = uint32_t;
 /// The successor at which a thread ends.
 inline constexpr BlockId kExit = ~BlockId{0};
 
+/// The bytes that a kernel's parameters may take in all.
+inline constexpr uint64_t kMaxParameterSize = 32764;
+
 /// A block's shared and local memory lie in one window, addressed by 32-bit offsets.
 namespace window {
 /// Cooperative groups keep their scratch space below this offset.
@@ -211,6 +214,9 @@ struct Kernel {
   /// Keeps the listed blocks, in that order.
   void reorderBlocks(const std::vector<BlockId>& order);
 };
+
+/// The type that says nothing of a value but its size.
+constexpr Type plainType(unsigned bits) { return bits == 1 ? Type::Pred : ptx::unsignedType(bits); }
 
 /// `mov target, source`.
 Operation copyOperation(Register target, Value source, uint32_t origin);

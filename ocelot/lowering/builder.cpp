@@ -1,11 +1,8 @@
 #include "ocelot/lowering/builder.h"
 
 namespace ocelot::lowering {
-namespace {
 
-Type plainType(unsigned bits) { return bits == 1 ? Type::Pred : ptx::unsignedType(bits); }
-
-}  // namespace
+using kernel::plainType;
 
 BlockId Builder::newBlock() {
   kernel_.blocks.emplace_back();

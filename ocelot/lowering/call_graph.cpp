@@ -1,5 +1,7 @@
 #include "ocelot/lowering/call_graph.h"
 
+#include <fmt/core.h>
+
 #include "ocelot/support/error.h"
 
 namespace ocelot::lowering {
@@ -53,7 +55,8 @@ std::vector<FunctionId> CallGraph::targetsOf(FunctionId caller, const CallOperan
 }
 
 void CallGraph::visit(FunctionId function, unsigned depth) {
-  if (depth > kMaxCallDepth) throw UnsupportedError("calls are nested more than 500 deep");
+  if (depth > kMaxCallDepth)
+    throw UnsupportedError(fmt::format("calls are nested more than {} deep", kMaxCallDepth));
   Node& node = nodes_[function];
   node.isBeingVisited = true;
   for (const Statement& statement : program_.body(function).statements) {

@@ -9,7 +9,8 @@
 namespace ocelot::lowering {
 namespace {
 
-constexpr uint64_t kMaxParameterSize = 32764;
+using kernel::kMaxParameterSize;
+
 constexpr uint64_t kMaxStaticSharedSize = 256U << 10;
 /// Our frames hold every live PTX register, where a GPU's hold far fewer machine registers.
 constexpr uint64_t kStackLimitFactor = 16;

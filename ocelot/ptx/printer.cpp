@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstring>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -13,13 +14,7 @@ using Kind = Operand::Kind;
 
 template <class Range, class Spell>
 std::string joined(const Range& items, std::string_view separator, Spell spell) {
-  std::string text;
-  bool isFirst = true;
-  for (const auto& item : items) {
-    if (!std::exchange(isFirst, false)) text += separator;
-    text += spell(item);
-  }
-  return text;
+  return fmt::to_string(fmt::join(items | std::views::transform(spell), separator));
 }
 
 std::string_view prefixFor(Linkage linkage) {

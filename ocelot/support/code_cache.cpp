@@ -10,6 +10,8 @@
 #include <tuple>
 #include <vector>
 
+#include "ocelot/support/files.h"
+
 namespace ocelot {
 namespace {
 
@@ -44,9 +46,7 @@ class File {
     return ::read(descriptor_, contents.data(), contents.size()) == status.st_size ? contents : "";
   }
 
-  bool write(std::string_view contents) const {
-    return ::write(descriptor_, contents.data(), contents.size()) == std::ssize(contents);
-  }
+  bool write(std::string_view contents) const { return writeAll(descriptor_, contents); }
 
   void markAsUsed() const { ::futimens(descriptor_, nullptr); }
 
