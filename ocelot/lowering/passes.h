@@ -14,7 +14,7 @@ void promoteSlots(kernel::Kernel& kernel, std::span<const uint32_t> slotSizes);
 void simplifyControlFlow(kernel::Kernel& kernel);
 
 /// Starts each register that may be read before it is written at zero, so both engines agree on it.
-/// It is in split_registers.cpp, whose precondition it establishes.
+/// No register is then live at the entry.
 void zeroUndefinedRegisters(kernel::Kernel& kernel);
 
 /// Gives each web of definitions and uses a register of its own. The result is SSA form with the

@@ -50,15 +50,6 @@ void renameRegisters(Block& block, OnRead onRead, OnWrite onWrite) {
 
 }  // namespace
 
-void zeroUndefinedRegisters(Kernel& kernel) {
-  const analysis::Liveness liveness(kernel);
-  std::vector<Operation> zeroes;
-  for (const Register reg : liveness.at(0))
-    zeroes.push_back(copyOperation(reg, Value::constant(0, kernel.registerBits[reg]), 0));
-  auto& entry = kernel.blocks[0].operations;
-  entry.insert(entry.begin(), zeroes.begin(), zeroes.end());
-}
-
 void splitRegisters(Kernel& kernel) {
   const analysis::Liveness liveness(kernel);
   Webs webs;

@@ -106,8 +106,8 @@ void Stack::frameCallee(Routine& routine) {
   builder_.continueIn(routine.body);
   builder_.switchTo(routine.epilogue);
   builder_.assign(pointer_, callersTop);
-  builder_.assign(routine.returnSite,
-                  routine.returnSite);  // Keeps it live until the return is linked
+  // Keeps it live until the return is linked.
+  builder_.assign(routine.returnSite, routine.returnSite);
 }
 
 /// The caller saves all it needs, so no register is live inside a function that it does not belong

@@ -11,13 +11,7 @@
 #include "ocelot/support/files.h"
 #include "ocelot/support/installation.h"
 
-namespace ocelot {
-
-std::string toText(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-namespace records {
+namespace ocelot::records {
 
 Json headerOf(const Format& format) {
   return {{"type", "header"},
@@ -66,5 +60,4 @@ bool RecordFile::write(const Json& record) {
   return !hasFailed_;
 }
 
-}  // namespace records
-}  // namespace ocelot
+}  // namespace ocelot::records
