@@ -86,9 +86,8 @@ void Platform::destroyAllOf(const Context& context) {
   events.removeIf([&](const Event& event) { return &event.context == &context; });
   textures.removeAllOf(context);
   mipmaps.removeIf([&](const Mipmap& mipmap) { return &mipmap.levels[0]->owner == &context; });
-  registry.destroyRetired();
   memory.releaseAllOf(context);
-  for (const auto& module : registry.modules()) module->forget(context);
+  registry.forget(context);
   for (Context* other : contexts()) other->forgetPeer(context);
   const std::scoped_lock lock(mutex_);
   std::erase_if(plainArrays_, [&](const auto& entry) { return &entry.second->owner == &context; });

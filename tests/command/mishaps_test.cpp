@@ -81,10 +81,11 @@ INSTANTIATE_TEST_SUITE_P(On, Mishap, testing::Values("emulator", "cpu", "jit"),
                          [](const auto& backend) { return backend.param; });
 
 TEST(ClosedLibrary, DoesNotWaitForItsCompilation) {
-  EXPECT_EQ(ocelot({"run", "--threads=1", fixture("mishaps"), "dlclose-compiling",
-                    fixture("libmishaps.so")})
-                .out,
-            "4\n");
+  for (const char* mishap : {"dlclose-compiling", "dlclose-unloading"})
+    EXPECT_EQ(
+        ocelot({"run", "--threads=1", fixture("mishaps"), mishap, fixture("libmishaps.so")}).out,
+        "4\n")
+        << mishap;
 }
 
 TEST(FullDisk, FailsACheck) {

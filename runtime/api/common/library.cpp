@@ -51,10 +51,7 @@ cudaError_t cudaLibraryLoadFromFile(cudaLibrary_t* library, const char* fileName
 }
 
 cudaError_t cudaLibraryUnload(cudaLibrary_t library) {
-  return query([&](Platform& platform) {
-    platform.registry.module(library);
-    platform.registry.removeModule(library);
-  });
+  return query([&](Platform& platform) { platform.registry.unloadModule(library); });
 }
 
 cudaError_t cudaLibraryGetKernel(cudaKernel_t* pKernel, cudaLibrary_t library, const char* name) {

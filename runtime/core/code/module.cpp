@@ -117,4 +117,10 @@ void Module::forget(const Context& context) {
   data_.erase(&context);
 }
 
+void Module::releaseVariables() {
+  const std::scoped_lock lock(mutex_);
+  data_.clear();
+  managed_.reset();
+}
+
 }  // namespace ocelot::runtime

@@ -32,6 +32,10 @@ class Module : public std::enable_shared_from_this<Module> {
   /// Throws `ifUnknown` for a name that is no variable's.
   std::span<std::byte> variable(Context& context, const std::string& name, cudaError_t ifUnknown);
   void forget(const Context& context);
+  /// Those of every context, and the managed ones.
+  void releaseVariables();
+
+  std::atomic<bool> wasLaunched = false;
 
  private:
   const void* image_ = nullptr;

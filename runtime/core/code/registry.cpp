@@ -21,7 +21,26 @@ std::shared_ptr<Module> Registry::removeModule(const void* handle) {
 }
 
 void Registry::retireModule(const void* handle) {
+  if (std::shared_ptr<Module> module = removeModule(handle)) retire(std::move(module));
+}
+
+void Registry::unloadModule(const void* handle) {
   std::shared_ptr<Module> module = removeModule(handle);
+  if (!module) throw CudaError(cudaErrorInvalidResourceHandle);
+  if (!module->wasLaunched) return;  // So nothing compiles for it
+  if (module.use_count() == 1) module->releaseVariables();
+  retire(std::move(module));
+}
+
+void Registry::forget(const Context& context) {
+  std::vector<std::shared_ptr<Module>> all = modules();
+  std::shared_lock lock(mutex_);
+  all.insert(all.end(), retired_.begin(), retired_.end());
+  lock.unlock();
+  for (const auto& module : all) module->forget(context);
+}
+
+void Registry::retire(std::shared_ptr<Module> module) {
   const std::scoped_lock lock(mutex_);
   retired_.push_back(std::move(module));
   hasRetired_ = true;

@@ -17,12 +17,14 @@ class Registry {
 
   /// A module's handle is its address.
   void* addModule(std::shared_ptr<Module> module);
-  /// Returns null if there is no such module.
-  std::shared_ptr<Module> removeModule(const void* handle);
   /// For `dlclose`, which holds the dynamic loader's lock. Destroying a module waits for the thread
   /// that compiles for it, which may need that lock, so the next look-up of a kernel does it.
   void retireModule(const void* handle);
-  void destroyRetired();
+  /// At the program's request, which may come from a destructor that `dlclose` runs. The variables
+  /// go at once unless queued work or a graph may use them. Throws a CudaError for a bad handle.
+  void unloadModule(const void* handle);
+  /// Frees the context's copy of each module's variables.
+  void forget(const Context& context);
   std::shared_ptr<Module> module(const void* handle) const;
   std::vector<std::shared_ptr<Module>> modules() const;
 
@@ -36,6 +38,11 @@ class Registry {
   Variable variable(const void* hostAddress) const;
 
  private:
+  /// Returns null if there is no such module.
+  std::shared_ptr<Module> removeModule(const void* handle);
+  void retire(std::shared_ptr<Module> module);
+  void destroyRetired();
+
   mutable std::shared_mutex mutex_;
   std::unordered_map<const void*, std::shared_ptr<Module>> modules_;
   std::unordered_multimap<const void*, std::shared_ptr<Function>> functions_;

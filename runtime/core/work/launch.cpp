@@ -115,6 +115,7 @@ KernelLaunch KernelLaunch::plan(Context& context, std::shared_ptr<Function> func
   auto loaded = load(*function, context);
   checkShape(context.platform, shape, *function, *loaded);
   const ptx::Segments segments = function->module().segmentsIn(context);
+  function->module().wasLaunched = true;
   auto arguments = std::make_shared<Arguments>(loaded->kernel->description());
   return {&context,
           nullptr,
