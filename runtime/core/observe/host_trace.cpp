@@ -44,11 +44,17 @@ std::chrono::nanoseconds cpuTimeOf(clockid_t clock) {
 
 std::string_view HostTrace::runningEntryPoint() {
   const auto stack = captureCallStack(kFramesToEntryPoint);
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   std::string_view outermost;
   for (const void* address : *stack) {
-    const auto [entry, isNew] = entryPoints_.try_emplace(address);
-    if (isNew) entry->second = entryPointAt(address);
+    auto entry = entryPoints_.find(address);
+    if (entry == entryPoints_.end()) {
+      // A library's constructor may be calling us with the dynamic loader's lock held.
+      lock.unlock();
+      std::string name = entryPointAt(address);
+      lock.lock();
+      entry = entryPoints_.try_emplace(address, std::move(name)).first;
+    }
     if (!entry->second.empty()) outermost = entry->second;
   }
   return outermost;
