@@ -78,7 +78,7 @@ void Context::poll(const std::vector<Marker>& work) {
 }
 
 void Context::reset() {
-  for (const Marker& marker : streams.allPending()) marker.wait();
+  streams.waitForAll();
   output.flush();
   platform.destroyAllOf(*this);
   heap.reset();

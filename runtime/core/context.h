@@ -34,7 +34,8 @@ class Context {
   /// Waits, then lets the program see what its kernels printed and whether they failed.
   void synchronize(const std::vector<Marker>& work);
   void synchronize() { synchronize(streams.allPending()); }
-  void synchronizeLegacyStream() { synchronize(streams.pendingIn(*streams.legacy())); }
+  void synchronizeStream(const Stream& stream) { synchronize(streams.pendingIn(stream)); }
+  void synchronizeLegacyStream() { synchronizeStream(*streams.legacy()); }
   /// The same, but throws `cudaErrorNotReady` instead of waiting.
   void poll(const std::vector<Marker>& work);
 

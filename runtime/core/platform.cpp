@@ -107,8 +107,7 @@ void Platform::removeArray(cudaArray_t handle) {
 }
 
 void Platform::waitUntilIdle() {
-  for (Context* context : contexts())
-    for (const Marker& marker : context->streams.allPending()) marker.wait();
+  for (Context* context : contexts()) context->streams.waitForAll();
 }
 
 void Platform::finish() {

@@ -157,8 +157,7 @@ cudaError_t cudaGraphAddDependencies_v2(cudaGraph_t graph, const cudaGraphNode_t
                                         const cudaGraphEdgeData* edgeData, size_t count) {
   return withGraph(graph, [&](const Graph& found) {
     for (size_t index = 0; index < count; ++index)
-      found.connect(in(from, count)[index], in(to, count)[index],
-                    edgeData != nullptr ? edgeData[index] : cudaGraphEdgeData{});
+      found.connect(in(from, count)[index], in(to, count)[index], edgeDataAt(edgeData, index));
   });
 }
 

@@ -71,8 +71,7 @@ CUresult cuMemMap(CUdeviceptr ptr, size_t size, size_t offset, CUmemGenericAlloc
 CUresult cuMemUnmap(CUdeviceptr ptr, size_t size) {
   return asResult(query([&](Platform& platform) {
     // Work in flight may still use the memory.
-    if (Context* context = ContextStack::ofThisThread().top())
-      for (const Marker& marker : context->streams.allPending()) marker.wait();
+    if (Context* context = ContextStack::ofThisThread().top()) context->streams.waitForAll();
     platform.mappedMemory.unmap(pointerAt(ptr), size);
   }));
 }

@@ -34,12 +34,6 @@ std::string transferOf(uint64_t size, bool isWritten) {
                      counted(size, "byte"));
 }
 
-template <class Visitor>
-void forEachRow(Extent extent, Visitor visit) {
-  for (size_t row = 0; row < extent.height * extent.depth; ++row)
-    visit(row % extent.height, row / extent.height);
-}
-
 /// Null unless the rows lie in memory whose writes are tracked.
 std::shared_ptr<Region> trackedRegionOf(const emulator::check::MemoryMap& map, const Rows& rows,
                                         Extent extent) {

@@ -113,8 +113,7 @@ void Captures::updateDependencies(const Stream& stream, std::span<const cudaGrap
   // `nodes` may be the frontier itself.
   Frontier updated = replaces ? Frontier() : capture->members[&stream];
   for (size_t index = 0; index < nodes.size(); ++index)
-    updated.add(capture->graph->node(nodes[index]).handle(),
-                edgeData != nullptr ? edgeData[index] : cudaGraphEdgeData{});
+    updated.add(capture->graph->node(nodes[index]).handle(), edgeDataAt(edgeData, index));
   capture->members[&stream] = std::move(updated);
 }
 

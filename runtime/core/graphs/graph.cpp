@@ -29,8 +29,7 @@ Node& Graph::add(Command command, std::span<const cudaGraphNode_t> dependencies,
     }));
   auto added = std::make_unique<Node>(*this, std::move(command));
   for (size_t index = 0; index < dependencies.size(); ++index)
-    connect(dependencies[index], added->handle(),
-            edgeData != nullptr ? edgeData[index] : cudaGraphEdgeData{});
+    connect(dependencies[index], added->handle(), edgeDataAt(edgeData, index));
   return *nodes_.emplace_back(std::move(added));
 }
 

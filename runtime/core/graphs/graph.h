@@ -10,6 +10,11 @@ class Graph;
 class ExecutableGraph;
 struct GraphTables;
 
+/// The API takes an array with an entry for each edge, or null for the default.
+inline cudaGraphEdgeData edgeDataAt(const cudaGraphEdgeData* edgeData, size_t index) {
+  return edgeData != nullptr ? edgeData[index] : cudaGraphEdgeData{};
+}
+
 struct Node {
   using Handles = Enrolment<cudaGraphNode_t, Node>;
 

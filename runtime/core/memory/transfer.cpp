@@ -61,13 +61,6 @@ void requireWritable(const Memory& memory, const void* target) {
           allocation->flags == cudaMemAccessFlagsProtReadWrite);
 }
 
-template <class Visitor>
-void forEachRow(Extent extent, Visitor visit) {
-  if (extent.isEmpty()) return;
-  for (size_t slice = 0; slice < extent.depth; ++slice)
-    for (size_t row = 0; row < extent.height; ++row) visit(row, slice);
-}
-
 void fillRow(const Fill& fill, std::byte* start) {
   const size_t count = fill.extent.width / fill.elementSize;
   switch (fill.elementSize) {

@@ -22,6 +22,14 @@ struct Extent {
   size_t bytes() const { return width * height * depth; }
 };
 
+/// Calls `visit(row, slice)`.
+template <class Visitor>
+void forEachRow(Extent extent, Visitor visit) {
+  if (extent.isEmpty()) return;
+  for (size_t slice = 0; slice < extent.depth; ++slice)
+    for (size_t row = 0; row < extent.height; ++row) visit(row, slice);
+}
+
 struct Rows {
   std::byte* start = nullptr;
   size_t rowPitch = 0;

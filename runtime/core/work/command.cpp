@@ -7,11 +7,11 @@ namespace {
 
 /// The same copy from a buffer that holds what its source holds now.
 Copy staged(const Copy& copy, std::vector<std::byte>& buffer) {
-  const auto [width, height, depth] = copy.extent;
-  buffer.resize(width * height * depth);
+  const Extent extent = copy.extent;
+  buffer.resize(extent.bytes());
   Copy in = copy;
   Copy out = copy;
-  in.to = out.from = {buffer.data(), width, width * height};
+  in.to = out.from = {buffer.data(), extent.width, extent.width * extent.height};
   in.memory = nullptr;
   in.perform();
   return out;
@@ -92,8 +92,7 @@ void fillAndWaitIfVisible(const Stream& stream, const Fill& fill) {
   Context& context = stream.context;
   enqueue(stream, fill);
   const Allocation target = context.platform.memory.find(fill.to.start).value_or(Allocation());
-  if (target.isOnHost() || target.isManaged())
-    context.synchronize(context.streams.pendingIn(stream));
+  if (target.isOnHost() || target.isManaged()) context.synchronizeStream(stream);
 }
 
 }  // namespace ocelot::runtime

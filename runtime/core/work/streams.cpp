@@ -123,4 +123,8 @@ std::vector<Marker> Streams::allPending() {
   return markers;
 }
 
+void Streams::waitForAll() {
+  for (const Marker& marker : allPending()) marker.wait();
+}
+
 }  // namespace ocelot::runtime

@@ -66,6 +66,7 @@ class Streams {
   /// What a wait for the stream waits for.
   std::vector<Marker> pendingIn(const Stream& stream);
   std::vector<Marker> allPending();
+  void waitForAll();
 
  private:
   struct Other {

@@ -37,8 +37,7 @@ struct Contents {
 
 std::vector<uintptr_t> callsOf(const LoadedObject& object, Code function) {
   std::vector<uintptr_t> targets;
-  for (const uint32_t& instruction :
-       instructionsIn(object.memoryAt(function.start).substr(0, function.end - function.start)))
+  for (const uint32_t& instruction : instructionsIn(bytesOf(object, function)))
     if (kCall.matches(instruction))
       targets.push_back(reinterpret_cast<uintptr_t>(&instruction) +
                         sizeof instruction * uint64_t(signExtend(instruction, 26)));

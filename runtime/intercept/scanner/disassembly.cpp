@@ -9,10 +9,6 @@ namespace {
 
 using Instruction = ZydisDecodedInstruction;
 
-std::string_view bytesOf(const LoadedObject& object, Code code) {
-  return object.memoryAt(code.start).substr(0, code.end - code.start);
-}
-
 /// Calls `visit(instruction, nextAddress)` while it returns true and the bytes are instructions.
 template <class Visitor>
 void decode(std::string_view bytes, Visitor visit) {

@@ -20,7 +20,7 @@ std::vector<uintptr_t> likelyBranchTargets(const LoadedObject& object, Code code
   if (kHostArchitecture == Architecture::Aarch64) return aarch64::callsOf(object, code);
   constexpr char kCall = '\xE8';
   constexpr char kJump = '\xE9';
-  const std::string_view bytes = object.memoryAt(code.start).substr(0, code.end - code.start);
+  const std::string_view bytes = bytesOf(object, code);
   std::vector<uintptr_t> targets;
   int32_t distance = 0;
   for (size_t at = 1; at + sizeof distance <= bytes.size(); ++at) {

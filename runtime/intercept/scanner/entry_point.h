@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/intercept/loaded_object.h"
+
 namespace ocelot::intercept {
 
 /// The addresses of one function's instructions.
@@ -12,6 +14,10 @@ struct Code {
   uintptr_t start = 0;
   uintptr_t end = 0;
 };
+
+inline std::string_view bytesOf(const LoadedObject& object, Code code) {
+  return object.memoryAt(code.start).substr(0, code.end - code.start);
+}
 
 struct EntryPoint {
   std::string_view name;  ///< Followed by a NUL

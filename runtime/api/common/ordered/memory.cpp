@@ -23,7 +23,7 @@ void* allocate(const Stream& stream, cudaMemPool_t handle, size_t size) {
     return platform.orderedMemory.allocate(pool, size, stream.id)->start();
   } catch (const CudaError&) {
     // What has been freed in this stream comes back once the stream gets there.
-    stream.context.synchronize(stream.context.streams.pendingIn(stream));
+    stream.context.synchronizeStream(stream);
     return platform.orderedMemory.allocate(pool, size, stream.id)->start();
   }
 }

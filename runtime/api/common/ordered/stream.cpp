@@ -5,7 +5,7 @@ using namespace ocelot::api;
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return inStream(stream, [](const Stream& found, Platform& platform) {
     platform.captures.forbidUse(found);
-    found.context.synchronize(found.context.streams.pendingIn(found));
+    found.context.synchronizeStream(found);
   });
 }
 
