@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "ocelot/support/error.h"
-#include "runtime/api/common/pool.h"
+#include "runtime/api/common/locations.h"
 #include "runtime/api/common/requests.h"
 #include "runtime/core/graphs/executable_graph.h"
 

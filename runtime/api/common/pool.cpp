@@ -1,6 +1,5 @@
-#include "runtime/api/common/pool.h"
-
 #include "ocelot/support/error.h"
+#include "runtime/api/common/locations.h"
 
 using namespace ocelot::api;
 
@@ -39,20 +38,6 @@ cudaMemPoolAttr asPoolAttribute(cudaGraphMemAttributeType attribute) {
 }
 
 }  // namespace
-
-int ocelot::api::deviceAt(const Platform& platform, cudaMemLocation location) {
-  require(location.type != cudaMemLocationTypeInvalid);
-  if (location.type != cudaMemLocationTypeDevice)
-    throw UnsupportedError("pools and mapped memory on the host are not implemented");
-  platform.requireDevice(location.id);
-  return location.id;
-}
-
-void ocelot::api::checkAccess(const Platform& platform, const cudaMemAccessDesc& access) {
-  deviceAt(platform, access.location);
-  require(access.flags <= cudaMemAccessFlagsProtRead ||
-          access.flags == cudaMemAccessFlagsProtReadWrite);
-}
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* memPool, const cudaMemPoolProps* poolProps) {
   return query([&](Platform& platform) {

@@ -1,5 +1,5 @@
 #include "ocelot/support/error.h"
-#include "runtime/api/common/pool.h"
+#include "runtime/api/common/locations.h"
 #include "runtime/api/driver/driver.h"
 
 using namespace ocelot::api;

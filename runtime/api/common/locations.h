@@ -1,5 +1,7 @@
 #pragma once
 
+// How pools, graph allocations and mapped memory name a place and the access to it.
+
 #include "runtime/api/entry.h"
 
 namespace ocelot::api {
