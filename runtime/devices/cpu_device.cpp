@@ -38,23 +38,23 @@ class CpuKernel final : public DeviceKernel {
   void run(emulator::Launch launch, RunReport& report) override {
     launch.executable = &executable_;
     launch.multiprocessors = workers_.count();
-    Variant& variant = variantFor(launch.block);
+    TieredKernel& tiered = kernelFor(launch.block);
     std::optional<TieredLaunch> tiers;
     if (!launch.isSerial())
-      launch.native = variant.isWaitingToPay() ? &tiers.emplace(variant) : variant.code();
+      launch.native = tiered.mayYetCompile() ? &tiers.emplace(tiered) : tiered.code();
     report.engine = launch.native != nullptr && !tiers ? "compiled" : "emulator";
     report.start = std::chrono::steady_clock::now();
     workers_.run(launch);
     report.time = std::chrono::steady_clock::now() - report.start;
     if (!tiers) return;
-    if (variant.code() != nullptr) report.engine = "mixed";
+    if (tiered.code() != nullptr) report.engine = "mixed";
     tiers->finish();
   }
 
  private:
-  Variant& variantFor(Dim3 block) {
+  TieredKernel& kernelFor(Dim3 block) {
     const std::scoped_lock lock(mutex_);
-    return variants_.try_emplace(block, compiler_, executable_, block, backend_).first->second;
+    return byBlock_.try_emplace(block, compiler_, executable_, block, backend_).first->second;
   }
 
   emulator::Executable executable_;
@@ -62,7 +62,7 @@ class CpuKernel final : public DeviceKernel {
   Workers& workers_;
   Compiler& compiler_;
   std::mutex mutex_;
-  std::map<Dim3, Variant> variants_;
+  std::map<Dim3, TieredKernel> byBlock_;
 };
 
 class CpuDevice final : public Device {

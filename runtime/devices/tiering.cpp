@@ -63,23 +63,23 @@ void Compiler::retire() {
   if (translator_) translator_->retire();
 }
 
-emulator::NativeCode* Variant::code() {
+emulator::NativeCode* TieredKernel::code() {
   if (backend_ == Backend::Jit)
     std::call_once(compiling_, [this] { obtain({.threads = compiler_.workers()}); });
   return code_.load(std::memory_order_acquire);
 }
 
-bool Variant::isWaitingToPay() const {
+bool TieredKernel::mayYetCompile() const {
   return backend_ == Backend::Cpu && stage_ != Stage::Settled;
 }
 
-void Variant::obtain(const translator::Effort& effort) {
+void TieredKernel::obtain(const translator::Effort& effort) {
   owned_ = compiler_.compile(executable_, block_, effort);
   code_.store(owned_.get(), std::memory_order_release);
   stage_ = owned_ || !effort.onlyIfCached ? Stage::Settled : Stage::NotCached;
 }
 
-void Variant::charge(std::chrono::nanoseconds emulated) {
+void TieredKernel::charge(std::chrono::nanoseconds emulated) {
   const std::chrono::nanoseconds own(emulatedNanoseconds_ += emulated.count());
   const std::chrono::nanoseconds all(emulatedByAll += emulated.count());
   const auto operations =
@@ -96,7 +96,7 @@ void Variant::charge(std::chrono::nanoseconds emulated) {
 }
 
 // The emulator gives the same results, so a failure here costs only speed.
-void Variant::obtainInBackground(bool onlyIfCached) {
+void TieredKernel::obtainInBackground(bool onlyIfCached) {
   const GuardPause pause;
   const std::scoped_lock lock(threadMutex_);
   thread_ = std::jthread([this, onlyIfCached](const std::stop_token& stop) {
@@ -111,16 +111,16 @@ void Variant::obtainInBackground(bool onlyIfCached) {
 }
 
 emulator::NativeCode* TieredLaunch::update() {
-  if (!variant_.isWaitingToPay()) return variant_.code();
+  if (!kernel_.mayYetCompile()) return kernel_.code();
   const Clock::time_point now = Clock::now();
   if (Clock::time_point last = charged_;
       now - last >= kShortestCharge && charged_.compare_exchange_strong(last, now))
-    variant_.charge(now - last);
+    kernel_.charge(now - last);
   return nullptr;
 }
 
 void TieredLaunch::finish() {
-  if (variant_.isWaitingToPay()) variant_.charge(Clock::now() - charged_.load());
+  if (kernel_.mayYetCompile()) kernel_.charge(Clock::now() - charged_.load());
 }
 
 void TieredLaunch::run(emulator::Block& block, unsigned first, unsigned end) {

@@ -36,17 +36,18 @@ class Compiler {
 };
 
 /// A kernel with one shape of block.
-class Variant {
+class TieredKernel {
  public:
-  Variant(Compiler& compiler, const emulator::Executable& executable, Dim3 block, Backend backend)
+  TieredKernel(Compiler& compiler, const emulator::Executable& executable, Dim3 block,
+               Backend backend)
       : compiler_(compiler), executable_(executable), block_(block), backend_(backend) {}
 
   /// Null until there is some. On the `jit` back end, this compiles it.
   emulator::NativeCode* code();
   /// Whether time in the emulator may still lead to compiled code.
-  bool isWaitingToPay() const;
-  /// Counts time in the emulator. Once there has been enough, a thread of the variant's own looks
-  /// in the cache, and after more it compiles.
+  bool mayYetCompile() const;
+  /// Counts time in the emulator. Once there has been enough, a thread of its own looks in the
+  /// cache, and after more it compiles.
   void charge(std::chrono::nanoseconds emulated);
 
  private:
@@ -68,13 +69,13 @@ class Variant {
   std::jthread thread_;
 };
 
-/// One launch of a variant on the `cpu` back end. It stands in for code that does not exist yet, so
-/// that the workers switch at their first resume point after it does.
+/// One launch on the `cpu` back end. It stands in for code that does not exist yet, so that the
+/// workers switch at their first resume point after it does.
 class TieredLaunch final : public emulator::NativeCode {
  public:
-  explicit TieredLaunch(Variant& variant) : variant_(variant) {}
+  explicit TieredLaunch(TieredKernel& tiered) : kernel_(tiered) {}
 
-  /// Charges the variant for the rest of the launch's time.
+  /// Charges the kernel for the rest of the launch's time.
   void finish();
 
   void run(emulator::Block& block, unsigned first, unsigned end) override;
@@ -83,10 +84,10 @@ class TieredLaunch final : public emulator::NativeCode {
  private:
   using Clock = std::chrono::steady_clock;
 
-  /// Returns the code, or else charges the variant for the time that has passed.
+  /// Returns the code, or else charges the kernel for the time that has passed.
   emulator::NativeCode* update();
 
-  Variant& variant_;
+  TieredKernel& kernel_;
   std::atomic<Clock::time_point> charged_ = Clock::now();
 };
 
