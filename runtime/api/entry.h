@@ -35,6 +35,7 @@ cudaError_t query(const Work& work) noexcept {
   return attempt([&] { work(usablePlatform()); });
 }
 
+/// For calls that work in the current context, and so fail once a kernel has.
 template <class Work>
 cudaError_t call(const Work& work) noexcept {
   return attempt([&] {

@@ -36,7 +36,7 @@ class Context {
   void synchronize() { synchronize(streams.allPending()); }
   void synchronizeStream(const Stream& stream) { synchronize(streams.pendingIn(stream)); }
   void synchronizeLegacyStream() { synchronizeStream(*streams.legacy()); }
-  /// The same, but throws `cudaErrorNotReady` instead of waiting.
+  /// Like `synchronize`, but throws `cudaErrorNotReady` instead of waiting.
   void poll(const std::vector<Marker>& work);
 
   /// Frees all that the program has made in the context.

@@ -7,11 +7,9 @@ using namespace ocelot::api;
 
 namespace {
 
-constexpr const char* kPciAddress = "{:04x}:{:02x}:{:02x}.0";
-
 std::string pciAddressOf(const Platform& platform, int device) {
   const cudaDeviceProp properties = propertiesOf(platform, device);
-  return fmt::format(kPciAddress, properties.pciDomainID, properties.pciBusID,
+  return fmt::format("{:04x}:{:02x}:{:02x}.0", properties.pciDomainID, properties.pciBusID,
                      properties.pciDeviceID);
 }
 
@@ -42,7 +40,7 @@ cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* pciBusId) {
     std::string wanted = &in(pciBusId);
     if (std::ranges::count(wanted, ':') == 1) wanted.insert(0, "0000:");
     if (wanted.find('.') == std::string::npos) wanted += ".0";
-    int found = 0;
+    int found = 0;  // Asking past the last device throws
     while (::strcasecmp(pciAddressOf(platform, found).c_str(), wanted.c_str()) != 0) ++found;
     out(device) = found;
   });

@@ -21,7 +21,9 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) {
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   return call([&](Context& context) {
     const bool isTimed = (flags & cudaEventDisableTiming) == 0;
-    require(event != nullptr && flags < (isTimed ? 1 : 2) * cudaEventInterprocess);
+    const unsigned allowed =
+        cudaEventBlockingSync | cudaEventDisableTiming | (isTimed ? 0 : cudaEventInterprocess);
+    require(event != nullptr && (flags & ~allowed) == 0);
     *event = context.platform.events.add(std::make_shared<Event>(context, flags));
   });
 }

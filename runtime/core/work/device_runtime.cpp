@@ -216,7 +216,7 @@ void DeviceRuntime::performQuery(kernel::RuntimeFunction function, Operands& ope
   }
 }
 
-/// The kernel is loaded, so that nothing of Ocelot's that is large runs under the fault guard.
+/// Also loads the kernel, so that parsing and lowering never run under the fault guard.
 std::shared_ptr<Function> DeviceRuntime::functionAt(uint64_t address) const {
   const GuardPause pause;
   Module& module = parent_.function->module();

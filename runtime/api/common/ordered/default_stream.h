@@ -14,6 +14,8 @@
 
 namespace ocelot::api {
 
+// These are static, or the linker would keep one meaning of the null stream for both.
+
 static inline std::shared_ptr<Stream> streamFor(cudaStream_t handle) {
   if (handle == nullptr) handle = OCELOT_DEFAULT_STREAM;
   std::shared_ptr<Stream> stream;
