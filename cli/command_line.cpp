@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "ocelot/support/error.h"
+#include "ocelot/support/text.h"
 
 namespace ocelot::cli {
 namespace {
@@ -44,6 +45,20 @@ size_t endOfOptions(const Syntax& syntax, Arguments arguments) {
 
 }  // namespace
 
+std::string CommandLine::valueOr(const std::string& flag, const std::string& otherwise) const {
+  return has(flag) ? options.at(flag) : otherwise;
+}
+
+std::vector<std::string> CommandLine::valuesOf(const std::string& flag) const {
+  return split(valueOr(flag, ""), "\n");
+}
+
+NamePattern CommandLine::patternOf(const std::string& flag) const try {
+  return {valueOr(flag, ""), "--" + flag};
+} catch (const InputError& error) {
+  throw UsageError(error.what());
+}
+
 void setVariable(const char* variable, const std::string& value) {
   ::setenv(variable, value.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): there is one thread yet
 }
@@ -69,7 +84,7 @@ std::optional<CommandLine> parseCommandLine(const Syntax& syntax, Arguments argu
       kept += (kept.empty() ? "" : "\n") + value;
     }
   }
-  if (line.options.contains("help")) {
+  if (line.has("help")) {
     std::cout << fmt::format("Usage: ocelot {} [OPTIONS] {}\n\n{}\n\n", syntax.command,
                              syntax.operands, syntax.summary)
               << description;

@@ -30,6 +30,13 @@ struct CommandLine {
   std::map<std::string, std::string> options;
   std::vector<std::string> operands;
   Settings settings;
+
+  bool has(const std::string& flag) const { return options.contains(flag); }
+  std::string valueOr(const std::string& flag, const std::string& otherwise) const;
+  /// Of an option that may be repeated.
+  std::vector<std::string> valuesOf(const std::string& flag) const;
+  /// Empty if the option is not given. Throws UsageError.
+  NamePattern patternOf(const std::string& flag) const;
 };
 
 /// Also sets the environment variable of each option that has one. Returns nothing if it printed

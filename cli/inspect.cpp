@@ -15,7 +15,6 @@
 #include "ocelot/support/demangle.h"
 #include "ocelot/support/error.h"
 #include "ocelot/support/installation.h"
-#include "ocelot/support/text.h"
 #include "translator/translator.h"
 
 namespace ocelot::cli {
@@ -70,66 +69,55 @@ Architecture parseTarget(const std::string& name) {
   throw UsageError(fmt::format("--target must be x86-64 or aarch64, not `{}`", name));
 }
 
-NamePattern parsePattern(const std::string& text) try {
-  return {text, "--kernel"};
-} catch (const InputError& error) {
-  throw UsageError(error.what());
-}
-
 class Inspection {
  public:
   explicit Inspection(const CommandLine& line)
-      : line_(line), block_(has("block") ? parseBlock(line.options.at("block")) : kDefaultBlock) {
-    if (has("kernel")) filter_ = parsePattern(line.options.at("kernel"));
-    if (has("target")) target_ = parseTarget(line.options.at("target"));
-    if (has("tool"))
-      for (const std::string& name : split(line.options.at("tool"), "\n"))
-        tools_.push_back(instrument::loadTool(name, line.settings));
+      : line_(line),
+        block_(line.has("block") ? parseBlock(line.options.at("block")) : kDefaultBlock),
+        filter_(line.patternOf("kernel")) {
+    if (line.has("target")) target_ = parseTarget(line.options.at("target"));
+    for (const std::string& name : line.valuesOf("tool"))
+      tools_.push_back(instrument::loadTool(name, line.settings));
   }
 
   int run() {
     const unsigned capability = computeCapabilityOf(line_.settings);
     for (const DeviceCode& code : readDeviceCode(line_.operands[0], capability)) {
-      if (has("ptx") && !filter_) {
+      if (line_.has("ptx") && !line_.has("kernel")) {
         for (const ptx::Module* module : code.modules) fmt::print("{}", print(*module));
         continue;
       }
       for (const ptx::FunctionId kernel : code.program->kernels())
-        if (isSelected(code.program->function(kernel).name)) show(*code.program, kernel);
+        if (filter_.matchesSymbol(code.program->function(kernel).name)) show(*code.program, kernel);
     }
-    if (filter_ && shown_ == 0)
-      throw InputError(fmt::format("no kernel matches `{}`", line_.options.at("kernel")));
+    if (line_.has("kernel") && shown_ == 0)
+      throw InputError(fmt::format("no kernel matches `{}`", filter_.text()));
     return hasFailed_ ? EXIT_FAILURE : EXIT_SUCCESS;
   }
 
  private:
-  bool has(const char* option) const { return line_.options.contains(option); }
-
-  bool isSelected(const std::string& name) const {
-    return !filter_ || filter_->matchesSymbol(name);
-  }
-
   /// One kernel that cannot run does not hide the others.
   void show(const ptx::Program& program, ptx::FunctionId kernel) {
     ++shown_;
     const std::string name = demangle(program.function(kernel).name);
-    if (has("ptx")) return fmt::print("{}\n", print(program.moduleOf(kernel), kernel.function));
-    if ((has("llvm") || has("asm")) && !translator_)
+    if (line_.has("ptx"))
+      return fmt::print("{}\n", print(program.moduleOf(kernel), kernel.function));
+    if ((line_.has("llvm") || line_.has("asm")) && !translator_)
       translator_ = translator::loadTranslator(libraryFolder(), line_.settings, target_);
-    if (!translator_ && !has("cfg") && !has("gpu")) fmt::print("{}\n", name);
+    if (!translator_ && !line_.has("cfg") && !line_.has("gpu")) fmt::print("{}\n", name);
     try {
       std::optional<instrument::Instrumented> probed;
       if (!tools_.empty()) probed.emplace(program, kernel, tools_, SiteFilter());
       const ptx::Program& shown = probed ? probed->program : program;
-      if (has("gpu"))
+      if (line_.has("gpu"))
         return fmt::print("// {}\n{}\n", name, instrument::makeStandalone(shown, kernel).text);
       const emulator::Executable executable(lowering::lower(shown, kernel));
-      if (has("llvm")) {
+      if (line_.has("llvm")) {
         fmt::print("; {}\n{}\n", name, translator_->describe(executable, block_));
-      } else if (has("asm")) {
+      } else if (line_.has("asm")) {
         fmt::print("; {}\n{}\n", name,
                    annotate(translator_->list(executable, block_), executable.kernel(), program));
-      } else if (has("cfg")) {
+      } else if (line_.has("cfg")) {
         fmt::print("{}", drawControlFlow(executable.kernel(), block_));
       } else {
         summarize(executable.kernel(), program.moduleOf(kernel));
@@ -150,8 +138,8 @@ class Inspection {
 
   const CommandLine& line_;
   Dim3 block_;
+  NamePattern filter_;
   Architecture target_ = kHostArchitecture;
-  std::optional<NamePattern> filter_;
   instrument::Tools tools_;
   std::unique_ptr<translator::Translator> translator_;
   size_t shown_ = 0;
@@ -166,9 +154,9 @@ int inspect(Arguments arguments) {
   if (line->operands.size() != 1)
     throw UsageError("inspect takes one file; use `ocelot inspect ./app`");
   if (std::ranges::count_if(std::array{"ptx", "gpu", "llvm", "asm", "cfg"},
-                            [&](const char* view) { return line->options.contains(view); }) > 1)
+                            [&](const char* view) { return line->has(view); }) > 1)
     throw UsageError("choose one of --ptx, --gpu, --llvm, --asm and --cfg");
-  if (line->options.contains("tool") && line->options.contains("ptx"))
+  if (line->has("tool") && line->has("ptx"))
     throw UsageError("--ptx shows the program's own PTX; use --gpu to see it with a tool");
   return Inspection(*line).run();
 }

@@ -130,8 +130,7 @@ int profile(Arguments arguments) {
   const std::vector<std::string> tools = checkedTools(line->settings);
   prepareToRun(syntax(), *line);
   const std::optional<unsigned> rank = line->settings.rank;
-  const fs::path named =
-      line->options.contains("output") ? line->options.at("output") : "ocelot-profile.jsonl";
+  const fs::path named = line->valueOr("output", "ocelot-profile.jsonl");
   const fs::path output = startOutput(named, rank);
   const std::string run = runName(line->settings);
   setVariable(kProfileOptions[0].variable, fmt::format("{}", fmt::join(tools, "\n")));

@@ -7,7 +7,6 @@
 #include "cli/supervise.h"
 #include "ocelot/support/error.h"
 #include "ocelot/support/files.h"
-#include "ocelot/support/text.h"
 
 namespace ocelot::cli {
 namespace {
@@ -32,14 +31,10 @@ Syntax syntax() {
                           own);
 }
 
-std::string optionOf(const CommandLine& line, const char* flag, const char* otherwise = "") {
-  return line.options.contains(flag) ? line.options.at(flag) : otherwise;
-}
-
 /// Empty if the option is not given. `mark` is near the start of every such file.
 std::string outputPath(const CommandLine& line, const char* flag, std::string_view mark) {
   constexpr size_t kStart = 200;
-  fs::path path = optionOf(line, flag);
+  fs::path path = line.valueOr(flag, "");
   if (path.empty()) return "";
   if (fs::is_directory(path))
     throw UsageError(fmt::format("--{} must name a file, and {} is none", flag, path.string()));
@@ -60,8 +55,8 @@ std::string outputPath(const CommandLine& line, const char* flag, std::string_vi
 class Collector {
  public:
   explicit Collector(const CommandLine& line)
-      : leaks_(optionOf(line, "leaks", "warning")),
-        suppressions_(split(optionOf(line, "suppressions"), "\n")),
+      : leaks_(line.valueOr("leaks", "warning")),
+        suppressions_(line.valuesOf("suppressions")),
         sarifPath_(outputPath(line, "sarif", "sarif")) {
     if (leaks_ != "warning" && leaks_ != "error" && leaks_ != "off")
       throw UsageError(fmt::format("--leaks must be one of warning, error, off, not `{}`", leaks_));

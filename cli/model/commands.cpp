@@ -63,24 +63,21 @@ int fit(Arguments arguments) {
          "learn this column of --csv, such as energy, instead of time"}}},
       arguments);
   if (!line) return EXIT_SUCCESS;
-  const auto& options = line->options;
   if (line->operands.empty()) throw UsageError("no profile given; see `ocelot model fit --help`");
-  if (options.contains("target") && !options.contains("csv"))
-    throw UsageError("--target needs --csv");
-  const std::string output =
-      options.contains("output") ? options.at("output") : "ocelot-model.json";
+  if (line->has("target") && !line->has("csv")) throw UsageError("--target needs --csv");
+  const std::string output = line->valueOr("output", "ocelot-model.json");
   std::vector<std::string> inputs = line->operands;
-  if (options.contains("csv")) inputs.push_back(options.at("csv"));
+  if (line->has("csv")) inputs.push_back(line->options.at("csv"));
   requireSafeOutput(output, inputs);
 
   const std::optional<Sheet> sheet =
-      options.contains("csv") ? std::optional(readSheet(options.at("csv"))) : std::nullopt;
+      line->has("csv") ? std::optional(readSheet(line->options.at("csv"))) : std::nullopt;
   const Launches launches = readLaunches(line->operands);
-  const bool learnsTime = !sheet || !options.contains("target");
+  const bool learnsTime = !sheet || !line->has("target");
   if (learnsTime)
     for (const std::string& omission : launches.omissions) report(omission);
   const Samples samples = learnsTime ? timeSamples(launches, sheet)
-                                     : sheetSamples(launches, *sheet, options.at("target"));
+                                     : sheetSamples(launches, *sheet, line->options.at("target"));
   const Model model = train(samples);
   saveModel(output, model);
 
@@ -92,11 +89,11 @@ int fit(Arguments arguments) {
   return EXIT_SUCCESS;
 }
 
-Values parametersFor(const Model& model, const std::string& settings) {
+Values parametersFor(const Model& model, const std::vector<std::string>& settings) {
   Values parameters;
   for (const auto& [name, seen] : model.parameters)
     if (seen.least == seen.greatest) parameters[name] = seen.least;
-  for (const std::string& setting : split(settings, "\n")) {
+  for (const std::string& setting : settings) {
     const size_t equals = setting.rfind('=');
     const std::string name = setting.substr(0, equals);
     const std::optional<double> value = parseNumber<double>(setting.substr(equals + 1));
@@ -126,8 +123,7 @@ int applyModel(Arguments arguments) {
   if (line->operands.size() < 2)
     throw UsageError("give a model and a profile; see `ocelot model predict --help`");
   const Model model = loadModel(line->operands.front());
-  const Values parameters =
-      parametersFor(model, line->options.contains("set") ? line->options.at("set") : "");
+  const Values parameters = parametersFor(model, line->valuesOf("set"));
   const Forecast result =
       forecast(model, parameters, readLaunches({line->operands.begin() + 1, line->operands.end()}));
   fmt::print("{}", result.table);

@@ -41,19 +41,19 @@ Syntax syntax() {
 
 void requireSensibleOptions(const CommandLine& line) {
   if (line.operands.empty()) throw UsageError("no profile given; see `ocelot report --help`");
-  const auto has = [&line](const char* flag) { return line.options.contains(flag); };
   for (const auto& [flag, mode] :
        {std::pair("port", "live"), {"threshold", "diff"}, {"metric", "diff"}})
-    if (has(flag) && !has(mode)) throw UsageError(fmt::format("--{} needs --{}", flag, mode));
-  for (const std::string_view mode : {"diff", "live"})
+    if (line.has(flag) && !line.has(mode))
+      throw UsageError(fmt::format("--{} needs --{}", flag, mode));
+  for (const std::string mode : {"diff", "live"})
     for (const char* other : {"html", "trace", "csv", "live"})
-      if (has(mode.data()) && has(other) && mode != other)
+      if (line.has(mode) && line.has(other) && mode != other)
         throw UsageError(fmt::format("--{} and --{} cannot be combined", mode, other));
 }
 
 /// As a fraction.
 std::optional<double> thresholdOf(const CommandLine& line) {
-  if (!line.options.contains("threshold")) return std::nullopt;
+  if (!line.has("threshold")) return std::nullopt;
   std::string_view text = line.options.at("threshold");
   if (text.ends_with('%')) text.remove_suffix(1);
   const std::optional<double> percent = parseNumber<double>(text);
@@ -66,8 +66,7 @@ std::optional<double> thresholdOf(const CommandLine& line) {
 int compare(const CommandLine& line) {
   if (line.operands.size() != 2) throw UsageError("--diff takes two profiles, OLD and NEW");
   const std::optional<double> threshold = thresholdOf(line);
-  const NamePattern metrics(line.options.contains("metric") ? line.options.at("metric") : "",
-                            "--metric");
+  const NamePattern metrics = line.patternOf("metric");
   const RunTotals before = readRun(filesOfRuns({line.operands[0]}));
   const RunTotals after = readRun(filesOfRuns({line.operands[1]}));
   const Comparison comparison = compareRuns(before, after, metrics, threshold.value_or(0));
@@ -83,7 +82,7 @@ int compare(const CommandLine& line) {
 }
 
 uint16_t portOf(const CommandLine& line) {
-  if (!line.options.contains("port")) return 0;
+  if (!line.has("port")) return 0;
   const std::optional<uint16_t> port = parseNumber<uint16_t>(line.options.at("port"));
   if (!port)
     throw UsageError(
@@ -97,7 +96,7 @@ std::map<std::string, std::string> checkedOutputs(const CommandLine& line,
   std::map<std::string, std::string> outputs;
   std::set<std::filesystem::path> taken;
   for (const char* flag : kOutputs) {
-    if (!line.options.contains(flag)) continue;
+    if (!line.has(flag)) continue;
     const std::string& path = outputs[flag] = line.options.at(flag);
     if (path.empty()) throw UsageError(fmt::format("--{} needs the name of a file", flag));
     requireSafeOutput(path, inputs);
@@ -113,8 +112,8 @@ int reportOn(Arguments arguments) {
   const auto line = parseCommandLine(syntax(), arguments);
   if (!line) return EXIT_SUCCESS;
   requireSensibleOptions(*line);
-  if (line->options.contains("diff")) return compare(*line);
-  if (line->options.contains("live")) {
+  if (line->has("diff")) return compare(*line);
+  if (line->has("live")) {
     serveLive(line->operands, portOf(*line));
     return EXIT_SUCCESS;
   }

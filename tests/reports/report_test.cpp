@@ -205,6 +205,7 @@ TEST_F(Report, DiffFailsOnlyBeyondTheThreshold) {
           .status,
       0);
   expectRefusal({"report", "--diff", "--threshold", "-1", good, bad}, 2, {"must be a percentage"});
+  expectRefusal({"report", "--diff", "--metric", "(", good, bad}, 2, {"regular expression"});
 }
 
 TEST_F(Report, DiffLeavesOutLaunchesThatDependOnScheduling) {
