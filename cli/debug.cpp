@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "cli/preparation.h"
 #include "cli/supervise.h"
 #include "ocelot/support/error.h"
 #include "ocelot/support/files.h"
@@ -16,9 +17,7 @@ ChildProcess::Ending runUnderDebugger(const CommandLine& line) {
     setVariable(kDebugScript.variable, fs::absolute(script));
   }
   const TemporaryFolder folder;
-  const std::string channel = folder / "channel";
-  writeFile(channel, "");
-  setVariable(kCheckChannel.variable, channel);
+  const std::string channel = openCheckChannel(folder);
   setVariable(kDebugging.variable, "on");
   const ChildProcess::Ending ending = supervise(line.operands);
   if (fs::is_empty(channel)) report("the program launched no kernel, so there was none to debug");
@@ -31,7 +30,7 @@ int debug(Arguments arguments) {
   const Syntax syntax = syntaxForRunning(
       "debug",
       "Runs a program's kernels under a prompt in the style of gdb; `help` lists its commands.",
-      {kDebugScript, kCheckOptions[0]});
+      {kDebugScript}, kCheckOptions);
   const auto line = parseCommandLine(syntax, arguments);
   if (!line) return EXIT_SUCCESS;
   prepareToRun(syntax, *line);

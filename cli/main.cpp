@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "cli/supervise.h"
+#include "cli/preparation.h"
 #include "ocelot/support/error.h"
 #include "ocelot/support/installation.h"
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "cli/preparation.h"
 #include "cli/report/aggregator.h"
 #include "cli/report/run_files.h"
 #include "cli/report/summary.h"
@@ -22,12 +23,11 @@ namespace {
 namespace fs = std::filesystem;
 
 Syntax syntax() {
-  std::vector<Option> own{
+  const std::vector<Option> own{
       {"output", nullptr, "FILE", "where the profile goes (default: ocelot-profile.jsonl)"}};
-  own.insert(own.end(), kProfileOptions.begin(), kProfileOptions.end());
   return syntaxForRunning(
       "profile", "Runs a program with tools that measure its kernels, and sums up what they found.",
-      own);
+      own, kProfileOptions);
 }
 
 /// Loads each, so that a mistake shows before the program starts. The program may change its
@@ -133,7 +133,7 @@ int profile(Arguments arguments) {
   const fs::path named = line->valueOr("output", "ocelot-profile.jsonl");
   const fs::path output = startOutput(named, rank);
   const std::string run = runName(line->settings);
-  setVariable(kProfileOptions[0].variable, fmt::format("{}", fmt::join(tools, "\n")));
+  setVariable("OCELOT_TOOLS", fmt::format("{}", fmt::join(tools, "\n")));
   setVariable(kProfileOutput.variable, fs::absolute(output));
   setVariable(kProfileRun.variable, run);
   if (line->settings.profile.tracesHost)

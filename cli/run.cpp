@@ -1,6 +1,7 @@
 #include <unistd.h>
 
-#include "cli/supervise.h"
+#include "cli/preparation.h"
+#include "ocelot/support/child_process.h"
 
 namespace ocelot::cli {
 

@@ -4,6 +4,7 @@
 #include "cli/check/sarif.h"
 #include "cli/check/suppressions.h"
 #include "cli/check/symbolizer.h"
+#include "cli/preparation.h"
 #include "cli/supervise.h"
 #include "ocelot/support/error.h"
 #include "ocelot/support/files.h"
@@ -15,7 +16,7 @@ namespace fs = std::filesystem;
 using records::Finding;
 
 Syntax syntax() {
-  std::vector<Option> own{
+  const std::vector<Option> own{
       {"output", nullptr, "FILE", "also write the findings there, as JSON Lines"},
       {"sarif", nullptr, "FILE", "also write them there, as SARIF"},
       {"suppressions", nullptr, "FILE",
@@ -24,11 +25,10 @@ Syntax syntax() {
        false, true},
       {"leaks", nullptr, "warning|error|off",
        "what an allocation that is alive at exit counts as (default: warning)"}};
-  own.insert(own.end(), kCheckOptions.begin(), kCheckOptions.end());
   return syntaxForRunning("check",
                           "Runs a program, and finds bad memory accesses, races, misused barriers "
                           "and leaks.",
-                          own);
+                          own, kCheckOptions);
 }
 
 /// Empty if the option is not given. `mark` is near the start of every such file.
@@ -101,9 +101,7 @@ class Collector {
 
 ChildProcess::Ending runChecked(const CommandLine& line, Collector& collector) {
   const TemporaryFolder folder;
-  const std::string channel = folder / "channel";
-  writeFile(channel, "");
-  setVariable(kCheckChannel.variable, channel);
+  const std::string channel = openCheckChannel(folder);
   records::ChannelReader reader(channel);
   const auto collect = [&] {
     reader.drain([&](const records::ChannelMessage& message) { std::visit(collector, message); });

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cli/doctor/diagnosis.h"
-#include "cli/supervise.h"
+#include "cli/preparation.h"
 #include "ocelot/support/text.h"
 
 namespace ocelot::cli {
