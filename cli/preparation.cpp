@@ -49,19 +49,26 @@ void warnIfFullyStatic(const std::string& program) {
 
 /// The places where `execvp` would look.
 std::vector<std::string> candidatesFor(const std::string& program) {
-  if (program.find('/') != std::string::npos) return {program};
+  if (program.empty() || program.find('/') != std::string::npos) return {program};
   const char* path = std::getenv("PATH");  // NOLINT(concurrency-mt-unsafe)
   std::vector<std::string> candidates = split(path != nullptr ? path : "/bin:/usr/bin", ":");
   for (std::string& folder : candidates) folder += "/" + program;
   return candidates;
 }
 
+/// The error that `exec` would give for want of a file that it may run, or else 0.
+int obstacleTo(const std::string& path) {
+  if (::access(path.c_str(), X_OK) != 0) return errno;
+  return fs::is_directory(path) ? EACCES : 0;
+}
+
 /// Finds out before any file is overwritten for the run.
 void requireExecutable(const std::string& program) {
   int cause = ENOENT;
   for (const std::string& candidate : candidatesFor(program)) {
-    if (::access(candidate.c_str(), X_OK) == 0) return;
-    if (errno == EACCES) cause = errno;
+    const int obstacle = obstacleTo(candidate);
+    if (obstacle == 0) return;
+    if (obstacle == EACCES) cause = obstacle;
   }
   throw CannotRun(program, {cause, std::generic_category()});
 }
@@ -76,7 +83,7 @@ std::string hintFor(const std::string& program, std::error_code cause) {
 
 std::string findProgram(const std::string& word) {
   for (const std::string& candidate : candidatesFor(word))
-    if (::access(candidate.c_str(), X_OK) == 0) return candidate;
+    if (obstacleTo(candidate) == 0) return candidate;
   return word;
 }
 

@@ -120,6 +120,7 @@ TEST_F(Report, NeverOverwritesMeasurements) {
   for (const char* option : {"--html", "--csv", "--trace"})
     for (const std::string& output : {input, other})
       expectRefusal({"report", option, output, input}, 1, {"would be overwritten"});
+  expectRefusal({"profile", "--output", input, scratch / ""}, 126, {"Permission denied"});
   EXPECT_EQ(contentsOf(input) + contentsOf(other), contents + contents);
   expectRefusal({"report", "--html", scratch / "x", "--csv", scratch / "x", input}, 2,
                 {"two outputs"});
