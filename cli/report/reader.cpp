@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <fstream>
 
 #include "cli/report/record_parser.h"
@@ -19,7 +20,6 @@ using simdjson::dom::object;
 
 constexpr size_t kChunk = size_t{1} << 18;
 constexpr size_t kLongestLine = size_t{1} << 28;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 }  // namespace
 
@@ -71,7 +71,7 @@ class ProfileReader::State {
   }
 
  private:
-  /// The buffer is padded as simdjson needs, so it copies nothing.
+  /// The line must be padded as simdjson needs, which saves a copy.
   simdjson::simdjson_result<object> parse(std::string_view line) {
     return parser_.parse(line.data(), line.size(), false).get_object();
   }
@@ -93,10 +93,13 @@ class ProfileReader::State {
   void takeLine(std::string_view line) {
     ++line_;
     if (line.empty()) return;
-    if (!hasHeader_) {
-      if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-      requireHeader(path_, parse(line));
-    }
+    if (hasHeader_) return takeRecord(line);
+    const simdjson::padded_string header(plainText(line));  // It may have a byte-order mark
+    requireHeader(path_, parse(header));
+    takeRecord(header);
+  }
+
+  void takeRecord(std::string_view line) {
     try {
       const object record = parse(line).value();
       passOn(record, sink_);
@@ -136,10 +139,14 @@ std::optional<Header> peekHeader(const std::string& path) try {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
   std::ifstream file(path);
+  // Another kind of file may have no end of line at all.
+  std::array<char, 4> start{};
+  file.read(start.data(), start.size());
+  if (!plainText({start.data(), start.size()}).starts_with('{')) return std::nullopt;
   std::string line;
-  if (file.peek() != '{' || !std::getline(file, line)) return std::nullopt;
+  std::getline(file.seekg(0), line);
   simdjson::dom::parser parser;
-  const object record = parser.parse(line).get_object().value();
+  const object record = parser.parse(plainText(line)).get_object().value();
   requireHeader(path, object(record));
   return headerOf(record);
 } catch (const simdjson::simdjson_error&) {

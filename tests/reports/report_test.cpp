@@ -117,8 +117,10 @@ TEST_F(Report, NeverOverwritesMeasurements) {
   const std::string contents = contentsOf(sample("profile-v1.jsonl"));
   const std::string input = scratch.write("a.jsonl", contents);
   const std::string other = scratch.write("b.jsonl", contents);
+  const std::string marked = scratch.write("c.jsonl", "\xEF\xBB\xBF" + contents);
+  EXPECT_EQ(ocelot({"report", marked}).out, ocelot({"report", input}).out);
   for (const char* option : {"--html", "--csv", "--trace"})
-    for (const std::string& output : {input, other})
+    for (const std::string& output : {input, other, marked})
       expectRefusal({"report", option, output, input}, 1, {"would be overwritten"});
   expectRefusal({"profile", "--output", input, scratch / ""}, 126, {"Permission denied"});
   EXPECT_EQ(contentsOf(input) + contentsOf(other), contents + contents);
