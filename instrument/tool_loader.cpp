@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <set>
-#include <sstream>
 
 #include "instrument/tool_compiler.h"
 #include "ocelot/support/code_cache.h"
 #include "ocelot/support/error.h"
 #include "ocelot/support/files.h"
 #include "ocelot/support/installation.h"
+#include "ocelot/support/text.h"
 
 namespace ocelot::instrument {
 namespace {
@@ -27,29 +27,30 @@ fs::path builtInTool(const std::string& name) {
   return toolFolder() / (name + ".ptx");
 }
 
-/// A file's text, and that of all it may include from beside it or from Ocelot's headers.
-void gatherSources(const fs::path& path, std::set<fs::path>& seen, std::string& texts) {
+/// Digests a file and all that it may include from beside it, from beside the tool or from Ocelot's
+/// headers.
+void digestSources(const fs::path& path, const fs::path& tool, std::set<fs::path>& seen,
+                   std::string& digests) {
   if (!seen.insert(fs::weakly_canonical(path)).second) return;
   const std::string text = readFile(path);
-  texts += digestOf(text);
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) {
+  digests += digestOf(text);
+  for (const std::string& line : linesOf(text)) {
     const size_t open = line.find_first_of("\"<", line.find("include", line.find('#')));
     if (open == std::string::npos) continue;
     const std::string header =
         line.substr(open + 1, line.find_first_of("\">", open + 1) - open - 1);
     std::error_code ignored;
-    for (const fs::path& folder : {path.parent_path(), includeFolder()})
+    for (const fs::path& folder : {path.parent_path(), tool.parent_path(), includeFolder()})
       if (fs::is_regular_file(folder / header, ignored))
-        gatherSources(folder / header, seen, texts);
+        digestSources(folder / header, tool, seen, digests);
   }
 }
 
 std::string compileOrRecall(const fs::path& source, const Settings& settings) {
   std::set<fs::path> seen;
-  std::string texts;
-  gatherSources(source, seen, texts);
-  const std::string key = "tool-" + digestOf(texts);
+  std::string digests;
+  digestSources(source, source, seen, digests);
+  const std::string key = "tool-" + digestOf(digests);
   CodeCache cache(settings.cacheFolder, settings.cacheSize);
   if (auto cached = cache.find(key)) return std::move(*cached);
   std::string ptx = compileTool(source);

@@ -172,7 +172,9 @@ TEST(Tools, ThatAreMissingOrClashAreNamed) {
 
 TEST(Tools, AreCompiledAgainOnlyWhenTheyChange) {
   const Scratch scratch;
-  const std::string tool = writeTool(scratch, R"(#include "step.h"
+  std::filesystem::create_directory(scratch / "parts");
+  scratch.write("parts/all.h", "#include \"step.h\"\n");
+  const std::string tool = writeTool(scratch, R"(#include "parts/all.h"
     OCELOT_COUNTER(steps);
     OCELOT_PROBE(enter, kernelEntry()) { steps.addOnce(kStep); })");
   const Words options{"--cache-size", "9", "--cache-dir", scratch / "cache", "--tool", tool};
