@@ -2,17 +2,20 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
+#include <algorithm>
 #include <map>
 #include <set>
-#include <sstream>
 
 #include "ocelot/support/demangle.h"
+#include "ocelot/support/error.h"
+#include "ocelot/support/files.h"
+#include "ocelot/support/text.h"
 
 namespace ocelot::cli {
 namespace {
 
 using translator::Note;
+using Lines = std::vector<std::string>;
 
 std::string_view textOf(Note note) {
   switch (note) {
@@ -24,23 +27,19 @@ std::string_view textOf(Note note) {
   return "";
 }
 
-/// The lines of a text, counted from 1 and without their indentation. One that is missing is empty.
-class Lines {
- public:
-  explicit Lines(std::istream&& text) {
-    for (std::string line; std::getline(text, line);) {
-      std::ranges::replace(line, '\t', ' ');
-      lines_.push_back(line.substr(std::min(line.find_first_not_of(' '), line.size())));
-    }
-  }
+/// The program may have been built elsewhere.
+Lines sourceIfThere(const std::string& path) try {
+  return linesOf(readFile(path));
+} catch (const InputError&) {
+  return {};
+}
 
-  std::string_view operator[](size_t number) const {
-    return number - 1 < lines_.size() ? std::string_view(lines_[number - 1]) : "";
-  }
-
- private:
-  std::vector<std::string> lines_;
-};
+/// Counted from 1, and without its indentation. One that is missing is empty.
+std::string lineAt(const Lines& lines, size_t number) {
+  std::string line(number - 1 < lines.size() ? trimmed(lines[number - 1]) : "");
+  std::ranges::replace(line, '\t', ' ');
+  return line;
+}
 
 class Annotator {
  public:
@@ -71,16 +70,16 @@ class Annotator {
     if (origin.sourceLine != 0 &&
         (origin.sourceLine != shown.sourceLine || origin.sourceFile != shown.sourceFile)) {
       const std::string& path = kernel_.sourceFiles[origin.sourceFile];
-      if (!sources_.contains(path)) sources_.emplace(path, std::ifstream(path));
+      if (!sources_.contains(path)) sources_.emplace(path, sourceIfThere(path));
       text_ += fmt::format("; {}:{}: {}\n", path.substr(path.rfind('/') + 1), origin.sourceLine,
-                           sources_.at(path)[origin.sourceLine]);
+                           lineAt(sources_.at(path), origin.sourceLine));
     }
     const uint32_t module = kernel_.scopes[origin.scope].module;
     if (!modules_.contains(module))
-      modules_.emplace(module, std::istringstream(std::string(program_.moduleOf({module}).text())));
+      modules_.emplace(module, linesOf(program_.moduleOf({module}).text()));
     if (origin.ptxLine != shown.ptxLine)
-      text_ +=
-          fmt::format(";   PTX line {}: {}\n", origin.ptxLine, modules_.at(module)[origin.ptxLine]);
+      text_ += fmt::format(";   PTX line {}: {}\n", origin.ptxLine,
+                           lineAt(modules_.at(module), origin.ptxLine));
     shown = origin;
   }
 

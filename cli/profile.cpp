@@ -65,18 +65,13 @@ void requireReplaceable(const fs::path& path) {
         "{} exists and is no profile; remove it, or choose another --output", path.string()));
 }
 
-fs::path ofRank(fs::path path, std::string_view rank) {
-  return path.replace_filename(
-      fmt::format("{}.rank{}{}", path.stem().string(), rank, path.extension().string()));
-}
-
 fs::path startOutput(const fs::path& named, std::optional<unsigned> rank) {
   // The name is to stand for the ranks' files, so an earlier profile must not keep it.
   if (rank == 0) {
     requireReplaceable(named);
     fs::remove(named);
   }
-  const fs::path path = rank ? ofRank(named, std::to_string(*rank)) : named;
+  const fs::path path = rank ? fileOfRank(named, std::to_string(*rank)) : named;
   requireReplaceable(path);
   writeFile(path, "");
   return path;
@@ -146,7 +141,7 @@ int profile(Arguments arguments) {
     if (!rank) sumUp(output);
     if (rank == 0)
       report(fmt::format("each rank writes {}; `ocelot report {}` merges them",
-                         ofRank(named, "N").string(), named.string()));
+                         fileOfRank(named, "N").string(), named.string()));
   } catch (const InputError& error) {
     report(error.what());  // The status is still the program's
   }

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <cstring>
-#include <ranges>
 #include <set>
 
 #include "ocelot/ptx/verifier.h"
 #include "ocelot/support/demangle.h"
 #include "ocelot/support/error.h"
+#include "ocelot/support/text.h"
 
 namespace ocelot::instrument {
 namespace {
@@ -61,8 +61,7 @@ Tool::Result readResult(const ptx::Variable& variable) {
                       .denominator = descriptor.second};
   std::string names(descriptor.fields, ::strnlen(descriptor.fields, sizeof descriptor.fields));
   std::erase(names, ' ');
-  for (const auto field : std::views::split(names, ','))
-    result.fields.emplace_back(field.begin(), field.end());
+  result.fields = split(names, ",");
   if (result.kind > ResultKind::Stream ||
       (result.kind == ResultKind::Histogram && result.bins > kMostBins) ||
       (result.kind == ResultKind::Stream &&

@@ -5,6 +5,7 @@
 #include "cli/check/suppressions.h"
 #include "cli/check/symbolizer.h"
 #include "cli/preparation.h"
+#include "cli/report/run_files.h"
 #include "cli/supervise.h"
 #include "ocelot/support/error.h"
 #include "ocelot/support/files.h"
@@ -39,9 +40,7 @@ std::string outputPath(const CommandLine& line, const char* flag, std::string_vi
   if (fs::is_directory(path))
     throw UsageError(fmt::format("--{} must name a file, and {} is none", flag, path.string()));
   if (fs::exists(path) && !fs::is_regular_file(path)) return path;
-  if (const auto& rank = line.settings.rank)
-    path.replace_filename(
-        fmt::format("{}.rank{}{}", path.stem().string(), *rank, path.extension().string()));
+  if (const auto& rank = line.settings.rank) path = fileOfRank(path, std::to_string(*rank));
   const bool hasOwnEnding =
       path.extension().string().starts_with(".json") || path.extension() == ".sarif";
   if (fs::exists(path) && !fs::is_empty(path) && !hasOwnEnding &&

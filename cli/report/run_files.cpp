@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <set>
 
 #include "cli/report/reader.h"
@@ -68,6 +67,11 @@ std::vector<std::string> filesOfRun(const std::string& path) {
 }
 
 }  // namespace
+
+fs::path fileOfRank(fs::path path, std::string_view rank) {
+  return path.replace_filename(
+      fmt::format("{}.rank{}{}", path.stem().string(), rank, path.extension().string()));
+}
 
 std::vector<std::string> filesOfRuns(const std::vector<std::string>& paths) {
   std::vector<std::string> files;

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
 namespace ocelot::cli {
+
+/// `NAME.rankN.jsonl` for `NAME.jsonl`.
+std::filesystem::path fileOfRank(std::filesystem::path path, std::string_view rank);
 
 /// Adds to each `NAME.jsonl` the files that other processes of its run wrote beside it, and lists
 /// no file twice. If there is no such file, the name stands for the ranks of the latest run.
