@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cli/report/imbalance.h"
 #include "cli/report/places.h"
 #include "cli/report/readable.h"
 
@@ -18,7 +19,7 @@ constexpr double kLeastWeight = 0.001;
 /// Looks at one kernel, which does `share` of the run's work.
 class KernelCritic {
  public:
-  KernelCritic(const KernelTotals& kernel, double share, std::vector<Finding>& findings)
+  KernelCritic(const KernelTotals& kernel, double share, std::vector<RankedFinding>& findings)
       : kernel_(kernel), share_(share), findings_(findings) {}
 
   void examine() {
@@ -107,10 +108,10 @@ class KernelCritic {
 
   const KernelTotals& kernel_;
   double share_;
-  std::vector<Finding>& findings_;
+  std::vector<RankedFinding>& findings_;
 };
 
-void examineKernels(const RunTotals& run, std::vector<Finding>& findings) {
+void examineKernels(const RunTotals& run, std::vector<RankedFinding>& findings) {
   const double instructions = run.warpInstructions();
   const double time = std::max(run.launches().time, 1.0);
   for (const KernelTotals& kernel : run.kernels) {
@@ -120,7 +121,7 @@ void examineKernels(const RunTotals& run, std::vector<Finding>& findings) {
   }
 }
 
-void examineChecks(const RunTotals& run, std::vector<Finding>& findings) {
+void examineChecks(const RunTotals& run, std::vector<RankedFinding>& findings) {
   size_t added = 0;
   for (const CheckFinding& found : run.checkFindings) {
     if (!found.isError || ++added > kMostCheckFindings) continue;
@@ -135,36 +136,8 @@ void examineChecks(const RunTotals& run, std::vector<Finding>& findings) {
 
 }  // namespace
 
-std::string Imbalance::describe() const {
-  return fmt::format("The load of {} is {:.2f} times the mean, in {}",
-                     busiest->header.processName(), factor, measure);
-}
-
-std::optional<Imbalance> imbalanceOf(const RunTotals& run) {
-  std::vector<const ProcessTotals*> peers;
-  for (const ProcessTotals& process : run.processes)
-    if (process.launches.count != 0 || process.header.rank) peers.push_back(&process);
-  // Under an unknown launcher, ranks on different hosts cannot tell that they are of one run.
-  std::set<uint64_t> ranks;
-  for (const ProcessTotals* peer : peers)
-    if (peer->header.rank) ranks.insert(*peer->header.rank);
-  if (peers.size() < 2 || (run.distinctRuns() != 1 && ranks.size() != peers.size()))
-    return std::nullopt;
-  const bool isCounted = std::ranges::any_of(
-      peers, [](const ProcessTotals* peer) { return peer->warpInstructions != 0; });
-  const auto loadOf = [isCounted](const ProcessTotals* peer) {
-    return isCounted ? peer->warpInstructions : peer->launches.time;
-  };
-  double total = 0;
-  for (const ProcessTotals* peer : peers) total += loadOf(peer);
-  if (total == 0) return std::nullopt;
-  const ProcessTotals* busiest = std::ranges::max(peers, {}, loadOf);
-  return Imbalance{busiest, loadOf(busiest) * double(peers.size()) / total,
-                   isCounted ? "instructions" : "kernel time"};
-}
-
-std::vector<Finding> rankedFindings(const RunTotals& run) {
-  std::vector<Finding> findings;
+std::vector<RankedFinding> rankedFindings(const RunTotals& run) {
+  std::vector<RankedFinding> findings;
   examineChecks(run, findings);
   examineKernels(run, findings);
   if (const auto imbalance = imbalanceOf(run);
@@ -172,8 +145,9 @@ std::vector<Finding> rankedFindings(const RunTotals& run) {
     findings.push_back({"imbalance", imbalance->describe(),
                         "The others wait for it wherever they meet. Divide the work more evenly.",
                         1 - 1 / imbalance->factor});
-  std::erase_if(findings, [](const Finding& finding) { return !(finding.weight >= kLeastWeight); });
-  std::ranges::stable_sort(findings, std::greater(), &Finding::weight);
+  std::erase_if(findings,
+                [](const RankedFinding& finding) { return !(finding.weight >= kLeastWeight); });
+  std::ranges::stable_sort(findings, std::greater(), &RankedFinding::weight);
   findings.resize(std::min(findings.size(), kMostFindings));
   return findings;
 }

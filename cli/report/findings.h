@@ -5,7 +5,7 @@
 namespace ocelot::cli {
 
 /// Something worth fixing, in plain words.
-struct Finding {
+struct RankedFinding {
   std::string topic;
   std::string text;
   std::string advice;
@@ -16,18 +16,6 @@ struct Finding {
 };
 
 /// The few that matter most, worst first.
-std::vector<Finding> rankedFindings(const RunTotals& run);
-
-/// The busiest process's load over the mean.
-struct Imbalance {
-  const ProcessTotals* busiest = nullptr;
-  double factor = 1;
-  std::string_view measure;  ///< Instructions, which are exact, if they were counted
-
-  std::string describe() const;
-};
-
-/// Empty unless several processes of one run launched kernels, or were ranks.
-std::optional<Imbalance> imbalanceOf(const RunTotals& run);
+std::vector<RankedFinding> rankedFindings(const RunTotals& run);
 
 }  // namespace ocelot::cli

@@ -6,6 +6,7 @@
 
 #include "cli/report/caveats.h"
 #include "cli/report/findings.h"
+#include "cli/report/imbalance.h"
 #include "cli/report/places.h"
 #include "cli/report/readable.h"
 #include "cli/report/tool_results.h"
@@ -93,7 +94,7 @@ std::string processTable(const RunTotals& run) {
 std::string findingList(const RunTotals& run) {
   std::string text;
   size_t rank = 0;
-  for (const Finding& finding : rankedFindings(run))
+  for (const RankedFinding& finding : rankedFindings(run))
     text += fmt::format("  {}. {}{}\n", ++rank, shortened(finding.text),
                         finding.kernel == nullptr
                             ? ""

@@ -5,6 +5,7 @@
 
 #include "cli/report/caveats.h"
 #include "cli/report/findings.h"
+#include "cli/report/imbalance.h"
 #include "cli/report/page/listing.h"
 #include "cli/report/page/page.h"
 #include "cli/report/places.h"
@@ -197,7 +198,7 @@ Json processOf(const ProcessTotals& process) {
           {"copied", process.copies.bytes}};
 }
 
-Json findingOf(const Finding& finding) {
+Json findingOf(const RankedFinding& finding) {
   Json card{{"topic", finding.topic},
             {"text", brief(finding.text)},
             {"advice", finding.advice},
