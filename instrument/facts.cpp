@@ -7,12 +7,11 @@ namespace {
 
 using namespace ptx;
 using tool::Fact;
-using Flag = tool::Space;
 
-Modifier modifierFor(Flag space) {
-  if (space == Flag::Shared) return Modifier::Shared;
-  if (space == Flag::Local) return Modifier::Local;
-  return space == Flag::Constant ? Modifier::Const : Modifier::Global;
+Modifier modifierFor(Space space) {
+  if (space == Space::Shared) return Modifier::Shared;
+  if (space == Space::Local) return Modifier::Local;
+  return space == Space::Constant ? Modifier::Const : Modifier::Global;
 }
 
 uint64_t formatOf(Type type) {
@@ -117,7 +116,7 @@ const Operand& Facts::writtenAddress() {
       type));
 }
 
-Operand Facts::isIn(Flag space) {
+Operand Facts::isIn(Space space) {
   Mnemonic test(Opcode::Isspacep);
   test.add(modifierFor(space));
   return snapshots_.compute(test, {writtenAddress()}, Type::Pred);
@@ -128,7 +127,7 @@ template <class Answer>
 Operand Facts::bySpace(Answer answerFor) {
   std::optional<Operand> chosen;
   for (const unsigned bit : SetBits(unsigned(access_.spaces))) {
-    const auto space = Flag(1U << bit);
+    const auto space = Space(1U << bit);
     chosen = chosen && isGeneric() ? snapshots_.compute({Opcode::Selp, Type::U64},
                                                         {answerFor(space), *chosen, isIn(space)})
                                    : answerFor(space);
@@ -136,18 +135,18 @@ Operand Facts::bySpace(Answer answerFor) {
   return chosen.value_or(integer(0));
 }
 
-Operand Facts::addressIn(Flag space) {
+Operand Facts::addressIn(Space space) {
   if (access_.address == nullptr) return integer(0);
   // The address of a call's argument cannot be taken.
-  if (space == Flag::Parameter && access_.address->elements[0].isVariable())
+  if (space == Space::Parameter && access_.address->elements[0].isVariable())
     return integer(uint64_t(access_.address->value));
-  if (!isGeneric() || space == Flag::Global) return writtenAddress();
+  if (!isGeneric() || space == Space::Global) return writtenAddress();
   return snapshots_.compute({Opcode::Cvta, Type::U64, {Modifier::To, modifierFor(space)}},
                             {writtenAddress()});
 }
 
 Operand Facts::pointer() {
-  if (access_.address == nullptr || access_.spaces == Flag::Parameter) return integer(0);
+  if (access_.address == nullptr || access_.spaces == Space::Parameter) return integer(0);
   if (isGeneric()) return writtenAddress();
   return snapshots_.compute({Opcode::Cvta, Type::U64, {modifierFor(access_.spaces)}},
                             {writtenAddress()});
@@ -174,8 +173,8 @@ std::optional<Operand> Facts::condition() {
   std::optional<Operand> holds;
   if (isGeneric() && access_.spaces != kGeneric)
     for (const unsigned bit : SetBits(unsigned(access_.spaces)))
-      holds = holds ? snapshots_.compute({Opcode::Or, Type::Pred}, {*holds, isIn(Flag(1U << bit))})
-                    : isIn(Flag(1U << bit));
+      holds = holds ? snapshots_.compute({Opcode::Or, Type::Pred}, {*holds, isIn(Space(1U << bit))})
+                    : isIn(Space(1U << bit));
   if (!site_.instruction->guard || where_.includesDisabled != 0 ||
       overlap(site_.traits.classes, Class::Branch))
     return holds;
@@ -210,8 +209,8 @@ Operand Facts::answer(Fact fact, const Operand& index, CodeWriter& code) {
   case Fact::IsEnabled:
     return site_.instruction->guard ? asNumber(snapshots_, guard()) : integer(1);
   case Fact::BranchTarget: return branchTarget();
-  case Fact::Space: return bySpace([](Flag space) { return integer(uint64_t(space)); });
-  case Fact::Address: return bySpace([this](Flag space) { return addressIn(space); });
+  case Fact::Space: return bySpace([](Space space) { return integer(uint64_t(space)); });
+  case Fact::Address: return bySpace([this](Space space) { return addressIn(space); });
   case Fact::Pointer: return pointer();
   case Fact::Operand:
     return choose(code, index, operands.size(),

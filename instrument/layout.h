@@ -16,7 +16,8 @@ class Layout {
     uint32_t firstOfTool;
   };
 
-  /// `weight` times a cell counts towards a result at a site. Other kinds of result start there.
+  /// `weight` times a cell counts towards a sum at a site. A range or a histogram starts at the
+  /// cell.
   struct Term {
     uint32_t result;
     uint32_t site;

@@ -81,8 +81,9 @@ class ProbePlacer::Host final : public ProbeHost {
       return std::nullopt;
     case Opcode::ToolRecall:
     case Opcode::ToolKeep:
+      // A tool numbers its state with 24 bits, and another may use the same numbers.
       sources[0].value += int64_t{module_ % 256} << 24;
-      break;  // Each tool has its own
+      break;
     default: break;
     }
     if (effectOf(mnemonic.opcode()) != Effect::Write)

@@ -52,7 +52,7 @@ class ProgramDiagnosis {
     found_.push_back({topic, std::move(text), true});
   }
 
-  /// The paths of those that are the program's own business.
+  /// Returns those that are to be examined. CUDA's, closed and missing ones are only noted.
   std::vector<std::string> findLibraries() {
     // NOLINTNEXTLINE(concurrency-mt-unsafe)
     const char* searchPath = std::getenv("LD_LIBRARY_PATH");
@@ -72,7 +72,7 @@ class ProgramDiagnosis {
         addApiLibrary(name, "shared");
       } else if (rest == "not found") {
         problem("Libraries", name + " is not found; add its folder to LD_LIBRARY_PATH");
-      } else if (!isClosed(name) && !name.starts_with("libocelot-")) {
+      } else if (!noteIfClosed(name) && !name.starts_with("libocelot-")) {
         libraries.push_back(rest.substr(0, rest.rfind(" (0x")));
       }
     }
@@ -87,7 +87,7 @@ class ProgramDiagnosis {
     apiLibraries_.emplace_back(name);
   }
 
-  bool isClosed(const std::string& name) {
+  bool noteIfClosed(const std::string& name) {
     const auto* library =
         std::ranges::find(intercept::kGpuLibraries, name.substr(0, name.find_first_of(".-")),
                           &intercept::GpuLibrary::stem);

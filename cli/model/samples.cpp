@@ -48,8 +48,8 @@ class RowFinder {
   const Launches& launches_;
   Sheet::Key columns_;
   std::multimap<Sheet::Key, const Sheet::Row*> rows_;
-  std::vector<std::set<std::optional<std::string>>>
-      names_;  ///< By which a row may call each profile
+  /// By which a row may call each profile.
+  std::vector<std::set<std::optional<std::string>>> names_;
 };
 
 /// Keeps as much of each kernel as there is room for, evenly spread.

@@ -49,7 +49,7 @@ std::vector<Place> placesOf(const KernelTotals& kernel) {
   places.reserve(counts.size());
   for (auto& [where, sums] : counts) {
     const auto& [file, line] = where;
-    places.push_back({placeName(file, file.empty() ? 0 : line, line), file, line, std::move(sums)});
+    places.push_back({placeName(file, file.empty() ? 0 : line, line), file, std::move(sums)});
   }
   return places;
 }

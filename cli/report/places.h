@@ -8,8 +8,7 @@ namespace ocelot::cli {
 struct Place {
   std::string name;  ///< Such as `saxpy.cu:12` or `PTX line 40`
   std::string file;  ///< Empty for PTX
-  uint64_t line = 0;
-  Counts counts;  ///< Also `ideal_load_sectors` and `ideal_store_sectors`
+  Counts counts;     ///< Also `ideal_load_sectors` and `ideal_store_sectors`
 };
 
 std::vector<Place> placesOf(const KernelTotals& kernel);

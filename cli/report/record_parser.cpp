@@ -215,7 +215,6 @@ Header headerOf(object record) {
   header.backend = textAt(record, "backend");
   header.device = textAt(record, "device");
   header.multiprocessors = numberAt(record, "multiprocessors");
-  header.times = textAt(record, "times");
   forEachAt<object>(record, "selection", [&](auto filter) {
     header.selection[std::string(filter.key)] = textOf(filter.value);
   });

@@ -22,7 +22,6 @@ struct Header {
   std::string backend;
   std::string device;
   uint64_t multiprocessors = 0;
-  std::string times;
   std::map<std::string, std::string> selection;
 
   /// Such as `rank 2` or `process 4711`.
@@ -45,8 +44,6 @@ struct Instruction {
   uint64_t line = 0;
   uint64_t basicBlock = 0;
   std::string text;
-
-  bool operator==(const Instruction&) const = default;
 };
 
 struct KernelRecord {

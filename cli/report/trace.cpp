@@ -149,8 +149,8 @@ class TraceWriter final : public RecordSink {
   int64_t offset_ = 0;
   uint64_t process_ = 0;
   uint64_t ranges_ = 0;
-  uint64_t nextTrack_ =
-      1'000'000;  ///< Viewers take a thread with a process's number for its main thread
+  /// Viewers take a thread with a process's number for its main thread.
+  uint64_t nextTrack_ = 1'000'000;
   ByName<uint64_t> tracks_;
   ByName<std::vector<int64_t>> ends_;
   std::string_view separator_ = "\n";

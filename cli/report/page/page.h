@@ -4,8 +4,8 @@
 
 namespace ocelot::cli {
 
-/// What the page's scripts draw, as JSON that may stand inside an HTML element. It stays below 9
-/// MB. A page with a `status`, such as `running`, is live: it asks its server for new data.
+/// What the page's scripts draw, as JSON that may stand inside an HTML element. It stays below
+/// 9 MB. A page with a `status` (`waiting`, `live` or `finished`) asks its server for new data.
 std::string pageDataOf(const RunTotals& run, std::string_view status = "");
 
 /// The whole page, which needs no other file.
