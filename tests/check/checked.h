@@ -11,11 +11,7 @@ inline std::string source(const std::string& name) {
 
 /// Such as `subject.cu:12`, for the line of that file which has the comment `@label`.
 inline std::string lineOf(const std::string& label) {
-  const std::string text = contentsOf(source("subject.cu"));
-  const size_t place = text.find("// @" + label + "\n");
-  if (place == std::string::npos) throw std::invalid_argument("no line is labelled " + label);
-  return "subject.cu:" +
-         std::to_string(1 + std::ranges::count(std::string_view(text).substr(0, place), '\n'));
+  return "subject.cu:" + std::to_string(lineNumberOf(source("subject.cu"), "// @" + label + "\n"));
 }
 
 /// The text has these parts, in this order.

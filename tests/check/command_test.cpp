@@ -1,8 +1,8 @@
 // The options, the files and the exit status of `ocelot check`.
 
 #include <csignal>
-#include <nlohmann/json.hpp>
 
+#include "../command/json_lines.h"
 #include "checked.h"
 #include "ocelot/support/text.h"
 
@@ -11,13 +11,6 @@ namespace {
 
 using nlohmann::json;
 using testing::HasSubstr;
-
-std::vector<json> recordsIn(const std::string& path) {
-  std::vector<json> records;
-  for (const std::string& line : split(contentsOf(path), "\n"))
-    records.push_back(json::parse(line));
-  return records;
-}
 
 std::string placeOf(const json& record) {
   return std::filesystem::path(record.at("file")).filename().string() + ":" +

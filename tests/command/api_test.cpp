@@ -3,10 +3,10 @@
 #include <cuda.h>
 #include <fmt/format.h>
 
-#include <fstream>
 #include <regex>
 #include <set>
 
+#include "../generated_page.h"
 #include "command.h"
 
 namespace ocelot::test {
@@ -93,23 +93,16 @@ std::string sectionOn(const std::string& title, const Functions& functions,
                      wrapped(names[true]));
 }
 
-// OCELOT_TEST_UPDATE_DOCS=1 rewrites the lists.
 TEST(Api, IsListedInTheManual) {
   if (CUDA_VERSION != 13000) GTEST_SKIP() << "The manual lists the names of CUDA 13.0";
   constexpr std::string_view kMarker =
       "<!-- Generated from the libraries by tests/command/api_test.cpp -->\n";
-  const std::string path = OCELOT_SOURCE_DIR "/docs/api.md";
-  const std::string written = contentsOf(path);
-  const size_t marker = written.find(kMarker);
-  ASSERT_NE(marker, std::string::npos);
   const Functions runtime = ours("libcudart.so.13");
-  const std::string current =
-      written.substr(0, marker + kMarker.size()) + sectionOn("libcudart.so.13", runtime) +
-      sectionOn("libcudart.so.12, where it differs", ours("libcudart.so.12"), runtime) +
-      sectionOn("libcuda.so.1", ours("libcuda.so.1"));
-  // NOLINTNEXTLINE(concurrency-mt-unsafe)
-  if (std::getenv("OCELOT_TEST_UPDATE_DOCS") != nullptr) std::ofstream(path) << current;
-  EXPECT_EQ(written, current);
+  expectGenerated(
+      "api.md", kMarker,
+      sectionOn("libcudart.so.13", runtime) +
+          sectionOn("libcudart.so.12, where it differs", ours("libcudart.so.12"), runtime) +
+          sectionOn("libcuda.so.1", ours("libcuda.so.1")));
 }
 
 }  // namespace

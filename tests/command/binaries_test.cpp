@@ -29,9 +29,7 @@ void expectPasses(const Outcome& outcome, size_t times = 1) {
 class Binaries : public testing::Test {
  protected:
   std::string stripped(const std::string& file, const std::string& how = "--strip-all") const {
-    const std::string copy = scratch / std::filesystem::path(file).filename();
-    EXPECT_EQ(execute({"strip", how, file, "-o", copy}).status, 0);
-    return copy;
+    return strippedCopy(scratch, file, how);
   }
 
   std::string edited(const std::string& file, const std::string& from,

@@ -1,5 +1,6 @@
 #include "command.h"
 
+#include <algorithm>
 #include <fstream>
 #include <sstream>
 
@@ -15,9 +16,22 @@ std::string contentsOf(const std::string& path) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
+int lineNumberOf(const std::string& path, const std::string& text) {
+  const std::string contents = readFile(path);
+  const size_t place = contents.find(text);
+  if (place == std::string::npos) throw std::invalid_argument(path + " has no line with " + text);
+  return 1 + int(std::ranges::count(std::string_view(contents).substr(0, place), '\n'));
+}
+
 Outcome ocelot(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), OCELOT_COMMAND);
   return execute(arguments);
+}
+
+std::string strippedCopy(const Scratch& scratch, const std::string& file, const std::string& how) {
+  std::string copy = scratch / std::filesystem::path(file).filename();
+  EXPECT_EQ(execute({"strip", how, file, "-o", copy}).status, 0);
+  return copy;
 }
 
 Functions functionsOf(const std::string& file, bool areExported) {

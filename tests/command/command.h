@@ -13,6 +13,7 @@
 namespace ocelot::test {
 
 using Outcome = Transcript;
+using Words = std::vector<std::string>;
 
 struct Scratch : TemporaryFolder {
   /// Returns the file's path.
@@ -21,6 +22,8 @@ struct Scratch : TemporaryFolder {
 
 /// Empty if there is no such file.
 std::string contentsOf(const std::string& path);
+/// The number of the first line of a file that has this text. Throws if none has.
+int lineNumberOf(const std::string& path, const std::string& text);
 
 inline Outcome execute(const std::vector<std::string>& words) { return runToEnd(words); }
 Outcome ocelot(std::vector<std::string> arguments);
@@ -32,6 +35,10 @@ inline std::string program(const std::string& name) { return OCELOT_TEST_DIR "/p
 inline std::string binary(const std::string& name) {
   return OCELOT_TEST_DIR "/command/binaries/" + name;
 }
+
+/// Returns the path of a copy with the same name. `how` is an option of `strip`.
+std::string strippedCopy(const Scratch& scratch, const std::string& file,
+                         const std::string& how = "--strip-all");
 
 struct Function {
   std::string address;  ///< As `nm` prints it

@@ -12,11 +12,6 @@ void expectProblem(const Outcome& outcome, const std::string& pattern) {
   EXPECT_THAT(outcome.out, ContainsRegex("PROBLEM: [^\n]*" + pattern));
 }
 
-std::string stripped(const Scratch& scratch, const std::string& program) {
-  EXPECT_EQ(execute({"strip", program, "-o", scratch / "stripped"}).status, 0);
-  return scratch / "stripped";
-}
-
 TEST(Doctor, DescribesTheMachine) {
   const Scratch scratch;
   const Outcome outcome = ocelot({"doctor", "--threads=3", "--cpu-features=baseline",
@@ -47,7 +42,7 @@ TEST(Doctor, PassesAProgramHoweverItIsLinked) {
     for (const char* name : {"static", "no_pie", "collected", "shared", "rpath", "libstatic.so"}) {
       const std::string path = binary(toolkit + name);
       if (toolkit == "cuda12/" && !std::filesystem::exists(path)) continue;
-      for (const std::string& file : {path, stripped(scratch, path)}) {
+      for (const std::string& file : {path, strippedCopy(scratch, path)}) {
         const Outcome outcome = ocelot({"doctor", file});
         EXPECT_EQ(outcome.status, 0) << path << '\n' << outcome.out;
         EXPECT_THAT(outcome.out, HasSubstr("1 kernel in the PTX of " + file + " can run"));
@@ -60,7 +55,8 @@ TEST(Doctor, PassesAProgramHoweverItIsLinked) {
 
 TEST(Doctor, NamesKernelsAndCallsThatCannotRun) {
   const Scratch scratch;
-  for (const std::string& file : {fixture("scenarios"), stripped(scratch, fixture("scenarios"))}) {
+  for (const std::string& file :
+       {fixture("scenarios"), strippedCopy(scratch, fixture("scenarios"))}) {
     const Outcome outcome = ocelot({"doctor", file});
     expectProblem(outcome, "`fetch`.*tex.2dms");
     expectProblem(outcome, "cudaIpcGetMemHandle is not implemented");

@@ -1,4 +1,4 @@
-// The built-in tools, against figures worked out by hand.
+// The built-in tools, against figures worked out from the kernels' source.
 
 #include "profiled.h"
 

@@ -1,7 +1,5 @@
 #include "profiled.h"
 
-#include <fstream>
-
 namespace ocelot::test {
 
 Profiled::Profiled(Words options, const Words& command) {
@@ -9,8 +7,7 @@ Profiled::Profiled(Words options, const Words& command) {
   options.insert(options.begin(), {"profile", "--output", scratch / "profile.jsonl"});
   options.insert(options.end(), command.begin(), command.end());
   static_cast<Outcome&>(*this) = ocelot(options);
-  std::ifstream file(scratch / "profile.jsonl");
-  for (std::string line; std::getline(file, line);) records.push_back(Json::parse(line));
+  records = recordsIn(scratch / "profile.jsonl");
   launches = ofType("launch");
 }
 
@@ -44,8 +41,7 @@ Profiled measure(const Words& options, Words scenarios) {
 }
 
 int lineWith(const std::string& text) {
-  const std::string source = contentsOf(OCELOT_SOURCE_DIR "/tests/command/fixtures/measured.cu");
-  return 1 + int(std::ranges::count(source.substr(0, source.find(text)), '\n'));
+  return lineNumberOf(OCELOT_SOURCE_DIR "/tests/command/fixtures/measured.cu", text);
 }
 
 }  // namespace ocelot::test

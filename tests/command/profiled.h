@@ -1,13 +1,10 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
-#include "command.h"
+#include "json_lines.h"
 
 namespace ocelot::test {
 
 using Json = nlohmann::json;
-using Words = std::vector<std::string>;
 using Counts = std::vector<uint64_t>;
 
 /// A run under `ocelot profile`, and the file that it wrote.

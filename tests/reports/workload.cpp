@@ -1,7 +1,5 @@
 #include "workload.h"
 
-#include "ocelot/support/text.h"
-
 namespace ocelot::test {
 
 std::string profileOf(const std::string& path, const Words& scenario, const Words& options) {
@@ -14,14 +12,6 @@ std::string profileOf(const std::string& path, const Words& scenario, const Word
   return path;
 }
 
-Records recordsIn(const std::string& path, const std::string& type) {
-  Records records;
-  for (const std::string& line : linesOf(contentsOf(path)))
-    if (auto record = nlohmann::json::parse(line); type.empty() || record["type"] == type)
-      records.push_back(std::move(record));
-  return records;
-}
-
 std::string asLines(const Records& records) {
   std::string text;
   for (const nlohmann::json& record : records) text += record.dump() + '\n';
@@ -29,9 +19,8 @@ std::string asLines(const Records& records) {
 }
 
 std::string lineWith(const std::string& comment) {
-  const std::string source = contentsOf(OCELOT_SOURCE_DIR "/tests/reports/fixtures/workload.cu");
-  return "workload.cu:" +
-         std::to_string(std::ranges::count(source.substr(0, source.find(comment)), '\n') + 1);
+  return "workload.cu:" + std::to_string(lineNumberOf(
+                              OCELOT_SOURCE_DIR "/tests/reports/fixtures/workload.cu", comment));
 }
 
 void expectAll(const std::string& text, const Words& parts) {

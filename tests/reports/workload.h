@@ -1,19 +1,12 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
-#include "../command/command.h"
+#include "../command/json_lines.h"
 
 namespace ocelot::test {
-
-using Words = std::vector<std::string>;
-using Records = std::vector<nlohmann::json>;
 
 /// Profiles a scenario of fixtures/workload.cu into `path`, and returns that.
 std::string profileOf(const std::string& path, const Words& scenario, const Words& options = {});
 
-/// Those of one type, or else all.
-Records recordsIn(const std::string& path, const std::string& type = "");
 std::string asLines(const Records& records);
 
 /// Such as `workload.cu:21`, for the line that has this comment.

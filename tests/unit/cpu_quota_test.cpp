@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include <fstream>
 #include <map>
 
 #include "ocelot/support/cores.h"
+#include "ocelot/support/files.h"
 
 namespace ocelot::test {
 namespace {
@@ -12,16 +12,15 @@ namespace fs = std::filesystem;
 
 std::optional<unsigned> quotaWith(const std::string& memberships,
                                   const std::map<std::string, std::string>& groupFiles) {
-  const fs::path root = testing::TempDir() + "ocelot-quota-" + std::to_string(::getpid());
+  const TemporaryFolder folder;
+  const fs::path root = folder / "root";
   const auto write = [](const fs::path& path, const std::string& text) {
     fs::create_directories(path.parent_path());
-    std::ofstream(path) << text;
+    writeFile(path, text);
   };
   write(root / "proc/self/cgroup", memberships);
   for (const auto& [name, text] : groupFiles) write(root / "sys/fs/cgroup" / name, text);
-  const std::optional<unsigned> quota = cpuQuota(root);
-  fs::remove_all(root);
-  return quota;
+  return cpuQuota(root);
 }
 
 TEST(CpuQuota, IsTheLeastOnTheWayToTheRoot) {

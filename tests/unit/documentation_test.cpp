@@ -1,14 +1,12 @@
-// Keeps the tables of docs/ptx.md equal to the instruction table. To rewrite them:
-//
-//   OCELOT_TEST_UPDATE_DOCS=1 build/tests/unit_tests
+// Keeps the tables of docs/ptx.md equal to the instruction table.
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include <fstream>
 #include <map>
 #include <regex>
 
+#include "../generated_page.h"
 #include "ocelot/ptx/instruction_set.h"
 #include "ocelot/ptx/special_register.h"
 
@@ -44,15 +42,7 @@ std::string generateTables() {
 }
 
 TEST(Documentation, ListsTheInstructionTable) {
-  const std::string path = OCELOT_SOURCE_DIR "/docs/ptx.md";
-  std::ifstream file(path);
-  const std::string written(std::istreambuf_iterator<char>(file), {});
-  const size_t marker = written.find(kMarker);
-  ASSERT_NE(marker, std::string::npos);
-  const std::string current = written.substr(0, marker + kMarker.size()) + generateTables();
-  // NOLINTNEXTLINE(concurrency-mt-unsafe)
-  if (std::getenv("OCELOT_TEST_UPDATE_DOCS") != nullptr) std::ofstream(path) << current;
-  EXPECT_EQ(written, current);
+  expectGenerated("ptx.md", kMarker, generateTables());
 }
 
 }  // namespace
