@@ -12,6 +12,7 @@ function(ocelot_gtest name)
   gtest_discover_tests(${name}_tests TEST_PREFIX "${name}/" DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()
 
+set(assemble "${CMAKE_CURRENT_SOURCE_DIR}/assemble_for_gpu" "${PROJECT_BINARY_DIR}" "${CUDA_BIN_DIR}/ptxas")
 add_subdirectory(programs)
 
 ocelot_gtest(random)
@@ -66,8 +67,7 @@ add_test(NAME command/Gpu:hardware COMMAND command_tests --gtest_filter=Gpu.*)
 set_tests_properties(command/Gpu:hardware PROPERTIES LABELS hardware ENVIRONMENT OCELOT_TEST_HARDWARE=1
                                                      SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
 
-# All the test programs take ptxas far longer than these do.
-set(assemble "${CMAKE_CURRENT_SOURCE_DIR}/assemble_for_gpu" "${PROJECT_BINARY_DIR}" "${CUDA_BIN_DIR}/ptxas")
+# The test programs take ptxas far longer than these do, and are left to scripts/test-ptxas.
 add_test(NAME gpu/assembles_with_built_in_tools COMMAND ${assemble} "${fixtures}/switching" "${fixtures}/measured")
 add_test(NAME gpu/assembles_with_thread_state COMMAND ${assemble} "${fixtures}/switching")
 set_tests_properties(gpu/assembles_with_thread_state PROPERTIES ENVIRONMENT

@@ -6,7 +6,7 @@
 # `// ocelot: OPTIONS` gives `ocelot run` more options.
 #
 # Each also runs on the gpu back end, with the stand-in driver and with the system's. `// gpu: OPTIONS`
-# gives those runs more options.
+# gives those runs more options. `ctest -C ptxas` also has ptxas assemble its kernels with tools in them.
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cu)
 list(FILTER sources EXCLUDE REGEX "^parts/")
@@ -76,6 +76,8 @@ foreach(source IN LISTS sources)
     add_test(NAME "${name}:hardware" COMMAND ocelot run ${options} ${gpu_options} ${CMAKE_CROSSCOMPILING_EMULATOR} "${program}")
     set_tests_properties("${name}:stand-in" "${name}:hardware" PROPERTIES PASS_REGULAR_EXPRESSION "^PASS\n$" TIMEOUT 300)
     set_tests_properties("${name}:hardware" PROPERTIES LABELS hardware SKIP_REGULAR_EXPRESSION "no NVIDIA driver|no GPU to offer")
+    add_test(NAME "${name}:ptxas" CONFIGURATIONS ptxas COMMAND ${assemble} "${program}")
+    set_tests_properties("${name}:ptxas" PROPERTIES LABELS ptxas SKIP_REGULAR_EXPRESSION "^0 modules assembled")
   endforeach()
 endforeach()
 add_custom_target(test_programs ALL DEPENDS ${programs})
