@@ -23,7 +23,8 @@ using llvm::orc::JITTargetMachineBuilder;
 constexpr std::string_view kPipeline =
     "function(sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"
     "simplifycfg,"
-    "loop-mssa(licm),early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg),globaldce";
+    "loop-mssa(licm),early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg,sink),"
+    "globaldce";
 
 bool has(const llvm::TargetMachine& machine, std::string_view x86Feature) {
   return machine.getTargetTriple().isX86() &&

@@ -78,10 +78,8 @@ class CompiledKernel::Visit : private Frame {
       Stop stop = call(next, firstWarp_ * slicesPerWarp_, endWarp_ * slicesPerWarp_);
       if (stop == kMixed) stop = runPastCuts();
       if (stop >= kParked) return stop == kFinished ? Outcome::Finished : Outcome::Stopped;
-      if (plan_.isPause(stop)) {
-        next = stop;
-        continue;
-      }
+      next = plan_.onwardFrom(stop);
+      if (next != kernel::kExit && (isWholeBlock || next == stop)) continue;
       if (!isWholeBlock || !plan_.isPlainBarrier(stop)) return Outcome::Stopped;
       const kernel::Block& barrier = plan_.kernel().blocks[stop];
       if (!barrier.operations[0].results.empty()) reduce(barrier.operations[0]);
@@ -233,7 +231,7 @@ class CompiledKernel::Visit : private Frame {
   Stop call(BlockId entry, unsigned first, unsigned end) {
     const Stop stop =
         compiled_.entries_[entry].region.load(std::memory_order_acquire)(this, first, end);
-    if (fault_) std::rethrow_exception(fault_);
+    if (stop == kMixed && fault_) std::rethrow_exception(fault_);
     return stop;
   }
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "emulator/barriers.h"
+#include "translator/possible_lanes.h"
 
 namespace ocelot::translator {
 namespace {
@@ -29,16 +30,23 @@ Plan::Plan(const emulator::Executable& executable, const analysis::Specializatio
       specialization_(specialization),
       divergence_(kernel(), executable.liveness(), specialization_),
       provenance_(kernel(), divergence_),
+      possibleLanes_(findPossibleLanes(kernel(), divergence_, provenance_, specialization_)),
       isSmall_(kernel().operationCount() <= kLargestSmallKernel),
       gates_(kernel().blocks.size(), Gate::Open),
       isPlainBarrier_(gates_.size()),
+      onward_(gates_.size(), kExit),
       resumePoints_{0} {
   if (isScalar()) return;
   const auto predecessors = analysis::predecessorsOf(kernel());
   for (BlockId id = 0; id < gates_.size(); ++id) {
     if (kernel().blocks[id].isBarrier()) {
-      gates_[id] = Gate::Barrier;
       isPlainBarrier_[id] = merelyWaitsForBlock(kernel().blocks[id].operations[0]);
+      if (isMereFormality(id)) {
+        // A block of one slice has nobody to wait for.
+        if (block().volume() <= lanes() && divergence_.waitingAt(id).empty()) continue;
+        onward_[id] = kernel().blocks[id].next;
+      }
+      gates_[id] = Gate::Barrier;
       resumePoints_ = analysis::including(std::move(resumePoints_), kernel().blocks[id].next);
     } else if (executable.pollingLoopClosedBy(id) != analysis::kNoLoop) {
       gates_[id] = Gate::Poll;
@@ -55,6 +63,20 @@ Plan::Plan(const emulator::Executable& executable, const analysis::Specializatio
     }
   }
   placeCuts(predecessors);
+  for (BlockId id = 0; id < gates_.size(); ++id)
+    if (isPause(id)) onward_[id] = id;
+  convergedCopies_ = ConvergedCopies(*this);
+}
+
+/// A barrier with no result, at which a polling block need not give way to others.
+bool Plan::isMereFormality(BlockId barrier) const {
+  return isPlainBarrier_[barrier] && kernel().blocks[barrier].operations[0].results.empty() &&
+         !executable_.hasPollingLoop();
+}
+
+bool Plan::endsRegionIn(const analysis::Loop& loop) const {
+  return gates_[loop.header] == Gate::Turn ||
+         std::count(&gates_[loop.header], &gates_[loop.latch], Gate::Barrier) != 0;
 }
 
 /// In a grid-stride loop, a warp's trips lie far apart in memory and those of a block's warps lie
@@ -74,8 +96,8 @@ bool Plan::prefetchesIn(BlockId block) const {
   const analysis::LoopId id = executable_.loops().innermostAt(block);
   if (id == analysis::kNoLoop) return true;
   const analysis::Loop& loop = executable_.loops()[id];
-  return std::count(&gates_[loop.header], &gates_[loop.latch], Gate::Barrier) != 0 ||
-         provenance_.stridesOverGrid(loop) || provenance_.stridesOverBlock(loop);
+  return endsRegionIn(loop) || provenance_.stridesOverGrid(loop) ||
+         provenance_.stridesOverBlock(loop);
 }
 
 /// In a run of collectives with one constant mask, the first check settles the rest.

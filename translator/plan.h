@@ -2,7 +2,7 @@
 
 #include "emulator/executable.h"
 #include "ocelot/analysis/divergence.h"
-#include "translator/provenance.h"
+#include "translator/converged_copies.h"
 
 namespace ocelot::translator {
 
@@ -37,19 +37,35 @@ class Plan {
   /// Each slice is then one thread, and the kernel is one region with no stops.
   bool isScalar() const { return specialization_.isScalar; }
   unsigned threadsPerSlice() const { return isScalar() ? 1 : lanes(); }
+  /// The slices of all the block's warps, even those that have no thread.
+  unsigned sliceCount() const {
+    return unsigned(alignUp<uint64_t>(block().volume(), kWarpSize)) / threadsPerSlice();
+  }
   /// Whether a slice runs this block so seldom that the CPU would not foresee its accesses.
   bool prefetchesIn(BlockId block) const;
+
+  /// The lanes of a slice that can ever be active in a block.
+  LaneMask possibleLanesIn(BlockId block) const { return possibleLanes_[block]; }
+  /// Whether all are, whenever it runs.
+  bool isConvergedAt(BlockId block) const {
+    return divergence_.waitingAt(block).empty() && divergence_.hasAllLanes(block);
+  }
+  const ConvergedCopies& convergedCopies() const { return convergedCopies_; }
 
   Gate gateAt(BlockId block) const { return gates_[block]; }
   bool endsRegion(BlockId block) const {
     return gates_[block] == Gate::Barrier || gates_[block] == Gate::Cut;
   }
+  /// Whether a trip round the loop passes a barrier, or is a turn.
+  bool endsRegionIn(const analysis::Loop& loop) const;
   /// Whether a slice that stops here goes on without waiting for any other.
   bool isPause(BlockId block) const {
     return gates_[block] == Gate::Cut || gates_[block] == Gate::Turn;
   }
   /// Whether a barrier waits for the whole block. Those with counts are left to the emulator.
   bool isPlainBarrier(BlockId block) const { return isPlainBarrier_[block]; }
+  /// Where a block whose slices have all reached a stop goes on, or kExit if there is more to do.
+  BlockId onwardFrom(BlockId stop) const { return onward_[stop]; }
   /// Where a whole warp resumes: the entry, each pause and the block after each barrier.
   const BlockSet& resumePoints() const { return resumePoints_; }
   /// A warp that parked in a polling loop resumes at its latch, together with its waiting lanes.
@@ -62,6 +78,7 @@ class Plan {
   size_t widestFrontier() const { return widestFrontier_; }
 
  private:
+  bool isMereFormality(BlockId barrier) const;
   bool needsCollectiveCheck(BlockId block, const std::vector<BlockId>& predecessors) const;
   bool takesTurns(const analysis::Loop& loop) const;
   size_t sizeOfRegionFrom(BlockId entry) const;
@@ -71,9 +88,12 @@ class Plan {
   analysis::Specialization specialization_;
   analysis::Divergence divergence_;
   Provenance provenance_;
+  std::vector<LaneMask> possibleLanes_;
   bool isSmall_;
   std::vector<Gate> gates_;
   std::vector<bool> isPlainBarrier_;
+  std::vector<BlockId> onward_;
+  ConvergedCopies convergedCopies_;
   BlockSet resumePoints_;
   size_t widestFrontier_ = 0;
 };

@@ -61,6 +61,32 @@ void Emitter::branchLikely(llvm::Value* condition, llvm::BasicBlock* likely,
   CreateCondBr(condition, likely, unlikely, llvm::MDBuilder(Context).createBranchWeights(100, 1));
 }
 
+Parts Emitter::choose(llvm::Value* condition, llvm::function_ref<Parts()> likely,
+                      llvm::function_ref<Parts()> otherwise) {
+  if (condition == getTrue()) return likely();
+  llvm::BasicBlock* regular = newBlock("regular");
+  llvm::BasicBlock* irregular = newBlock("irregular");
+  llvm::BasicBlock* after = newBlock("chosen");
+  branchLikely(condition, regular, irregular);
+  SetInsertPoint(regular);
+  const Parts fast = likely();
+  regular = GetInsertBlock();
+  CreateBr(after);
+  SetInsertPoint(irregular);
+  const Parts slow = otherwise();
+  irregular = GetInsertBlock();
+  CreateBr(after);
+  SetInsertPoint(after);
+  Parts merged;
+  for (const auto [ifRegular, ifIrregular] : llvm::zip_equal(fast, slow)) {
+    llvm::PHINode* either = CreatePHI(ifRegular->getType(), 2);
+    either->addIncoming(ifRegular, regular);
+    either->addIncoming(ifIrregular, irregular);
+    merged.push_back(either);
+  }
+  return merged;
+}
+
 llvm::Value* Emitter::offsetBy(llvm::Value* pointer, int64_t bytes) {
   return bytes == 0 ? pointer : CreatePtrAdd(pointer, getInt64(uint64_t(bytes)));
 }
@@ -135,6 +161,10 @@ llvm::Value* Emitter::activeLanes() {
   return features.hasAvx512 ? toPredicates(mask) : spreadBits(*this, mask, lanes);
 }
 
+llvm::Value* Emitter::joined(const Parts& vectors) {
+  return vectors.size() == 1 ? vectors[0] : llvm::concatenateVectors(*this, vectors);
+}
+
 llvm::Type* Emitter::partType(const Pattern& pattern) {
   if (pattern.isVarying()) return vectorType(pattern.bits());
   return getIntNTy(pattern.bits());
@@ -176,7 +206,7 @@ llvm::Value* Emitter::vectorOf(const Pattern& pattern, const Parts& parts) {
   if (pattern.isVarying()) return parts[0];
   Parts groups;
   for (llvm::Value* first : parts) groups.push_back(CreateVectorSplat(pattern.groupSize(), first));
-  llvm::Value* firsts = groups.size() == 1 ? groups[0] : llvm::concatenateVectors(*this, groups);
+  llvm::Value* firsts = joined(groups);
   llvm::SmallVector<llvm::Constant*, kWarpSize> deltas;
   for (unsigned lane = 0; lane < lanes; ++lane)
     deltas.push_back(

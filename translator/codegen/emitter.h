@@ -31,6 +31,12 @@ struct LaneValue {
   Parts index{};
 };
 
+/// Whether a predicate holds in all lanes, and whether in none.
+struct Unanimity {
+  llvm::Value* all;
+  llvm::Value* none;
+};
+
 /// An IR builder inside one region's function, which knows about lanes, masks and the frame.
 class Emitter : public llvm::IRBuilder<> {
  public:
@@ -49,6 +55,8 @@ class Emitter : public llvm::IRBuilder<> {
   llvm::Value* firstLane = nullptr;
   /// The active lanes of the slice, as 32 bits. It is never zero while a block runs.
   llvm::Value* mask = nullptr;
+  /// Those that can ever be active in the current block.
+  LaneMask possibleLanes = 0;
   /// Whether the accesses of the current block prefetch, and how many have so far.
   bool prefetches = false;
   unsigned prefetchingAccesses = 0;
@@ -61,6 +69,9 @@ class Emitter : public llvm::IRBuilder<> {
   /// Scratch space for one access, reused by all: room for 32 bytes in each lane.
   llvm::Value* buffer(unsigned which);
   void branchLikely(llvm::Value* condition, llvm::BasicBlock* likely, llvm::BasicBlock* unlikely);
+  /// Emits two ways of getting the same values, of which the first is mostly taken.
+  Parts choose(llvm::Value* condition, llvm::function_ref<Parts()> likely,
+               llvm::function_ref<Parts()> otherwise);
 
   llvm::Value* offsetBy(llvm::Value* pointer, int64_t bytes);
   llvm::LoadInst* load(llvm::Type* type, llvm::Value* pointer, Memory memory);
@@ -78,16 +89,24 @@ class Emitter : public llvm::IRBuilder<> {
 
   llvm::Constant* allLanes() { return getInt32(uint32_t(lowBits(lanes))); }
   llvm::Value* areAllActive() { return CreateICmpEQ(mask, allLanes()); }
+  llvm::Value* areAllPossibleActive() { return CreateICmpEQ(mask, getInt32(possibleLanes)); }
   llvm::Value* firstActiveLane() {
     return CreateBinaryIntrinsic(llvm::Intrinsic::cttz, mask, getTrue());
   }
   llvm::Value* toMask(llvm::Value* predicates);
   llvm::Value* toPredicates(llvm::Value* bits);
+  /// Says how the next branch can test these predicates without computing them.
+  void noteUnanimity(llvm::Value* predicates, Unanimity known) { noted_ = {predicates, known}; }
+  std::optional<Unanimity> notedUnanimity(llvm::Value* predicates) const {
+    return predicates == noted_.first ? std::optional(noted_.second) : std::nullopt;
+  }
   /// The mask as predicates, for blending.
   llvm::Value* activeLanes();
   llvm::VectorType* vectorType(unsigned bits) {
     return llvm::FixedVectorType::get(getIntNTy(bits), lanes);
   }
+  /// The vectors, one after another.
+  llvm::Value* joined(const Parts& vectors);
   llvm::Type* partType(const Pattern& pattern);
   static unsigned partCount(const Pattern& pattern) {
     return pattern.isVarying() ? 1 : pattern.groups();
@@ -111,6 +130,7 @@ class Emitter : public llvm::IRBuilder<> {
   llvm::Function& function_;
   std::array<llvm::MDNode*, 5> memoryTags_{};
   std::array<llvm::Value*, 2> buffers_{};
+  std::pair<llvm::Value*, Unanimity> noted_{};
 };
 
 }  // namespace ocelot::translator

@@ -239,7 +239,7 @@ Value* loadChunks(Emitter& emitter, Value* start, unsigned bits) {
     chunk->setVolatile(true);
     chunks.push_back(chunk);
   }
-  return chunks.size() == 1 ? chunks[0] : llvm::concatenateVectors(emitter, chunks);
+  return emitter.joined(chunks);
 }
 
 }  // namespace

@@ -82,12 +82,17 @@ llvm::Value* compareWithBound(Emitter& emitter, const Operation& operation,
   };
   llvm::Value* below = emitter.CreateAdd(emitter.CreateSub(widened(1 - counter), widened(counter)),
                                          emitter.getInt64(boundIsBelow ? 1 : 0));
+  llvm::Value* areAllBelow = emitter.CreateICmpSGE(below, emitter.getInt64(emitter.lanes));
+  llvm::Value* isNoneBelow = emitter.CreateICmpSLE(below, emitter.getInt64(0));
   below = emitter.CreateBinaryIntrinsic(llvm::Intrinsic::smax, below, emitter.getInt64(0));
   below =
       emitter.CreateBinaryIntrinsic(llvm::Intrinsic::umin, below, emitter.getInt64(emitter.lanes));
   llvm::Value* above = emitter.CreateTrunc(emitter.CreateShl(emitter.getInt64(~uint64_t{0}), below),
                                            emitter.getInt32Ty());
-  return emitter.toPredicates(passesBelow ? emitter.CreateNot(above) : above);
+  llvm::Value* passes = emitter.toPredicates(passesBelow ? emitter.CreateNot(above) : above);
+  emitter.noteUnanimity(passes, passesBelow ? Unanimity{areAllBelow, isNoneBelow}
+                                            : Unanimity{isNoneBelow, areAllBelow});
+  return passes;
 }
 
 std::optional<LaneValue> computeInline(Emitter& emitter, const Operation& operation,
@@ -186,6 +191,7 @@ LaneValues emitOperation(Emitter& emitter, const Operation& operation, uint32_t 
   if (operation.opcode() == Opcode::Ld || operation.opcode() == Opcode::St ||
       (privateUpdateOf(operation) && !emitter.plan.isScalar()))
     return emitMemoryAccess(emitter, operation, sources);
+  if (operation.opcode() == Opcode::Bar) return {};
   if (operation.opcode() == Opcode::Fence) {
     emitFence(emitter, operation);
     return {};

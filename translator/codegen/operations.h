@@ -6,8 +6,9 @@ namespace ocelot::translator {
 
 using LaneValues = llvm::SmallVector<LaneValue, 1>;
 
-/// Emits any operation but a barrier, and returns its results. What is not lowered inline becomes a
-/// call to instruction `number` of the emulator; if that faults, the code goes to `onFault`.
+/// Emits an operation and returns its results. A barrier must be one that the plan leaves open.
+/// What is not lowered inline becomes a call to instruction `number` of the emulator; if that
+/// faults, the code goes to `onFault`.
 LaneValues emitOperation(Emitter& emitter, const Operation& operation, uint32_t number,
                          llvm::ArrayRef<LaneValue> sources, llvm::BasicBlock* onFault);
 

@@ -1,13 +1,16 @@
 // The control flow of a region. Each block has a mask of the lanes that wait for it. After a block,
 // control goes to the first block that may have any, which passes it on if it has none.
+// While all lanes stay together, control goes straight between the blocks' converged copies.
 
 #include "translator/codegen/region.h"
 
 #include <llvm/IR/Module.h>
 
+#include <set>
+
 #include "translator/codegen/operations.h"
 #include "translator/codegen/registers.h"
-#include "translator/frame.h"
+#include "translator/codegen/slice_loop.h"
 
 namespace ocelot::translator {
 namespace {
@@ -26,40 +29,58 @@ constexpr uint32_t kSpinsBeforeParking = 256;
 class RegionEmitter {
  public:
   RegionEmitter(llvm::Function& function, const Plan& plan, const Features& features, BlockId entry)
-      : function_(function),
-        plan_(plan),
+      : plan_(plan),
         kernel_(plan.kernel()),
         liveness_(plan.executable().liveness()),
         loops_(plan.executable().loops()),
+        copies_(plan.convergedCopies()),
         entry_(entry),
         blocks_(plan.regionFrom(entry)),
         running_(runningBlocks()),
         e_(function, plan, features),
-        registers_(e_, running_) {
-    e_.prefetchingAccesses = 5 * entry;  // Keeps the regions mostly out of each other's history
-  }
+        registers_(e_, running_),
+        slices_(e_, entry) {}
 
   void emit() {
     for (const BlockId id : blocks_) {
-      const std::string name = "block" + std::to_string(id);
-      places_[id] = {e_.newBlock(name + ".test"), e_.newBlock(name),
-                     e_.newVariable(e_.getInt32Ty(), name + ".mask")};
+      masks_[id] = e_.newVariable(e_.getInt32Ty(), "block" + llvm::Twine(id) + ".mask");
       if (plan_.gateAt(id) == Gate::Poll)
-        spins_[loops_.innermostAt(id)] = e_.newVariable(e_.getInt32Ty(), name + ".spins");
+        spins_[loops_.innermostAt(id)] =
+            e_.newVariable(e_.getInt32Ty(), "block" + llvm::Twine(id) + ".spins");
     }
-    emitLoopOverSlices();
-    for (const BlockId id : blocks_) {
-      emitTest(id);
-      emitBlock(id);
+    startSlice(slices_.open());
+    while (!unfinished_.empty()) {
+      const auto [id, way] = unfinished_.extract(unfinished_.begin()).value();
+      e_.SetInsertPoint(labelOf(id, way));
+      registers_.beginBlock();
+      if (way == Way::Test) {
+        emitTest(id);
+      } else {
+        emitBlock(id, way == Way::Converged);
+      }
     }
+    slices_.close();
   }
 
  private:
-  struct Place {
-    BasicBlock* test;  ///< Skips the block if no lane waits for it
-    BasicBlock* body;
-    Value* mask;
+  /// The ways into a block.
+  enum class Way : uint8_t {
+    Converged,
+    Test,  ///< Skips the block if no lane waits for it
+    Masked,
   };
+
+  /// Only code that something leads to is emitted.
+  BasicBlock* labelOf(BlockId id, Way way) {
+    static constexpr std::array kEndings{".converged", ".test", ""};
+    if (way == Way::Masked && copies_.isCertain(id)) way = Way::Converged;
+    BasicBlock*& label = labels_[{id, way}];
+    if (label == nullptr) {
+      label = e_.newBlock("block" + llvm::Twine(id) + kEndings.at(size_t(way)));
+      unfinished_.emplace(id, way);
+    }
+    return label;
+  }
 
   bool runs(BlockId id) const {
     return !plan_.endsRegion(id) || (id == entry_ && plan_.gateAt(id) == Gate::Cut);
@@ -85,65 +106,12 @@ class RegionEmitter {
     return std::ranges::any_of(blocks, [&](BlockId id) { return liveness_.isLive(reg, id); });
   }
 
-  Value* maskAt(BlockId id) { return e_.CreateLoad(e_.getInt32Ty(), places_.at(id).mask); }
+  Value* maskAt(BlockId id) { return e_.CreateLoad(e_.getInt32Ty(), masks_.at(id)); }
 
   Value* lanesAtAny(const BlockSet& blocks) {
     Value* lanes = e_.getInt32(0);
     for (const BlockId id : blocks) lanes = e_.CreateOr(maskAt(id), lanes);
     return lanes;
-  }
-
-  Value* wordOfSlice(Value* array, size_t wordsPerSlice = 1) {
-    return e_.CreateGEP(
-        e_.getInt32Ty(), array,
-        e_.CreateMul(e_.CreateZExt(e_.slice, e_.getInt64Ty()), e_.getInt64(wordsPerSlice)));
-  }
-  Value* lanesOfSlice() { return wordOfSlice(e_.offsetBy(e_.frame, offsetof(Frame, lanes))); }
-  Value* waitingCell(size_t column) {
-    Value* row = wordOfSlice(e_.framePointer(offsetof(Frame, waiting)), plan_.widestFrontier());
-    return e_.offsetBy(row, int64_t(column * sizeof(LaneMask)));
-  }
-
-  void emitLoopOverSlices() {
-    BasicBlock* before = e_.GetInsertBlock();
-    BasicBlock* header = e_.newBlock("slice");
-    BasicBlock* start = e_.newBlock("slice.start");
-    BasicBlock* done = e_.newBlock("done");
-    nextSlice_ = e_.newBlock("slice.next");
-    finish_ = e_.newBlock("slice.finish");
-    onFault_ = e_.newBlock("fault");
-    inAllStops_ = e_.newVariable(e_.getInt32Ty(), "stops.all");
-    inAnyStop_ = e_.newVariable(e_.getInt32Ty(), "stops.any");
-    e_.CreateStore(e_.getInt32(kFinished), inAllStops_);
-    e_.CreateStore(e_.getInt32(0), inAnyStop_);
-    e_.CreateBr(header);
-
-    e_.SetInsertPoint(header);
-    llvm::PHINode* slice = e_.CreatePHI(e_.getInt32Ty(), 2, "slice");
-    const unsigned threads = plan_.threadsPerSlice();
-    e_.slice = e_.CreateAnd(slice, kMaxBlockThreads / threads - 1);  // Tells LLVM its range
-    e_.warp = e_.CreateUDiv(e_.slice, e_.getInt32(kWarpSize / threads));
-    e_.firstLane = e_.CreateAnd(e_.CreateMul(e_.slice, e_.getInt32(threads)), kWarpSize - 1);
-    Value* lanes = e_.allLanes();
-    if (!plan_.isScalar()) lanes = e_.load(e_.getInt32Ty(), lanesOfSlice(), Memory::State);
-    e_.branchLikely(e_.CreateIsNotNull(lanes), start, nextSlice_);
-    e_.SetInsertPoint(start);
-    startSlice(lanes);
-
-    e_.SetInsertPoint(finish_);
-    if (!plan_.isScalar()) e_.store(e_.getInt32(0), lanesOfSlice(), Memory::State);
-    e_.CreateBr(nextSlice_);
-    e_.SetInsertPoint(nextSlice_);
-    Value* following = e_.CreateAdd(slice, e_.getInt32(1));
-    slice->addIncoming(function_.getArg(1), before);
-    slice->addIncoming(following, nextSlice_);
-    e_.CreateCondBr(e_.CreateICmpEQ(following, function_.getArg(2)), done, header);
-    e_.SetInsertPoint(done);
-    Value* common = e_.CreateLoad(e_.getInt32Ty(), inAllStops_);
-    Value* others = e_.CreateAnd(e_.CreateLoad(e_.getInt32Ty(), inAnyStop_), e_.CreateNot(common));
-    e_.CreateRet(e_.CreateSelect(e_.CreateIsNull(others), common, e_.getInt32(kMixed)));
-    e_.SetInsertPoint(onFault_);
-    e_.CreateRet(e_.getInt32(kMixed));
   }
 
   void startSlice(Value* lanes) {
@@ -152,30 +120,39 @@ class RegionEmitter {
     registers_.restore(liveness_.atAny(including(resumesWaiting ? frontier : BlockSet{}, entry_)));
     for (const auto& [loop, spins] : spins_) e_.CreateStore(e_.getInt32(0), spins);
     for (size_t column = 0; column < frontier.size(); ++column)
-      if (const auto place = places_.find(frontier[column]); place != places_.end())
-        e_.CreateStore(resumesWaiting ? static_cast<Value*>(e_.load(
-                                            e_.getInt32Ty(), waitingCell(column), Memory::State))
-                                      : e_.getInt32(0),
-                       place->second.mask);
-    e_.CreateStore(lanes, places_.at(entry_).mask);
-    e_.CreateBr(places_.at(entry_).body);
+      if (const auto mask = masks_.find(frontier[column]); mask != masks_.end())
+        e_.CreateStore(resumesWaiting
+                           ? static_cast<Value*>(e_.load(
+                                 e_.getInt32Ty(), slices_.waitingCell(column), Memory::State))
+                           : e_.getInt32(0),
+                       mask->second);
+    e_.CreateStore(lanes, masks_.at(entry_));
+    if (copies_.exists(entry_) && !copies_.isCertain(entry_)) convergeIfAllAt(entry_);
+    e_.CreateBr(labelOf(entry_, Way::Masked));
+  }
+
+  void convergeIfAllAt(BlockId id) {
+    BasicBlock* partial = e_.newBlock("partial");
+    e_.branchLikely(e_.CreateICmpEQ(maskAt(id), e_.allLanes()), labelOf(id, Way::Converged),
+                    partial);
+    e_.SetInsertPoint(partial);
   }
 
   /// Leaves `from` for the first pending block. Lanes are certain to wait at `occupied`.
   void proceed(BlockId from, const BlockSet& pending, BlockId occupied = kExit) {
     if (pending.empty()) {
-      e_.CreateBr(finish_);
+      e_.CreateBr(slices_.finish());
       return;
     }
     const BlockId to = pending.front();
     for (const BlockId other : waitingAt(to))
       if (!std::ranges::binary_search(pending, other))
-        e_.CreateStore(e_.getInt32(0), places_.at(other).mask);
+        e_.CreateStore(e_.getInt32(0), masks_.at(other));
     for (LoopId loop = loops_.innermostAt(to); loop != kNoLoop && !loops_[loop].contains(from);
          loop = loops_[loop].parent)
       if (const auto spins = spins_.find(loop); spins != spins_.end())
         e_.CreateStore(e_.getInt32(0), spins->second);
-    e_.CreateBr(to == occupied ? places_.at(to).body : places_.at(to).test);
+    e_.CreateBr(labelOf(to, to == occupied ? Way::Masked : Way::Test));
   }
 
   template <class Visitor>
@@ -185,9 +162,8 @@ class RegionEmitter {
   }
 
   void emitTest(BlockId id) {
-    e_.SetInsertPoint(places_.at(id).test);
     BasicBlock* skip = e_.newBlock("skip");
-    e_.CreateCondBr(e_.CreateIsNotNull(maskAt(id)), places_.at(id).body, skip);
+    e_.CreateCondBr(e_.CreateIsNotNull(maskAt(id)), labelOf(id, Way::Masked), skip);
     e_.SetInsertPoint(skip);
     const BlockSet waiting = waitingAt(id);
     forEachResult(id, [&](Register reg) {
@@ -196,11 +172,13 @@ class RegionEmitter {
     proceed(id, waiting);
   }
 
-  void emitBlock(BlockId id) {
-    e_.SetInsertPoint(places_.at(id).body);
-    registers_.beginBlock();
-    const BlockSet waiting = waitingAt(id);
-    e_.mask = waiting.empty() && plan_.divergence().hasAllLanes(id) ? e_.allLanes() : maskAt(id);
+  void emitBlock(BlockId id, bool isConverged) {
+    if (!isConverged && runs(id) && copies_.isRejoined(id)) convergeIfAllAt(id);
+    const BlockSet waiting = isConverged ? BlockSet() : waitingAt(id);
+    const bool hasAllLanes = isConverged || (waiting.empty() && plan_.divergence().hasAllLanes(id));
+    e_.mask = hasAllLanes ? e_.allLanes() : maskAt(id);
+    e_.possibleLanes = plan_.possibleLanesIn(id);
+    if (std::has_single_bit(e_.possibleLanes)) e_.mask = e_.getInt32(e_.possibleLanes);
     if (!runs(id)) return stopOrPark(id, waiting);
     if (plan_.gateAt(id) == Gate::Poll) parkIf(hasSpunEnough(id), id, waiting);
     if (plan_.gateAt(id) == Gate::Collective && !waiting.empty())
@@ -212,18 +190,29 @@ class RegionEmitter {
     if (takesTurns && loops_[loop].latch == id) endTurnIfWhole(loops_[loop].header, waiting);
 
     e_.prefetches = plan_.prefetchesIn(id);
+    e_.prefetchingAccesses = firstHistoryCell(id);
     uint32_t number = plan_.executable().firstInstructionOf(id);
     for (const Operation& operation : kernel_.blocks[id].operations) {
       e_.attributeTo(operation);
       llvm::SmallVector<LaneValue, 3> sources;
       for (const kernel::Value& source : operation.sources)
         sources.push_back(registers_.read(source));
-      const LaneValues results = emitOperation(e_, operation, number++, sources, onFault_);
+      const LaneValues results = emitOperation(e_, operation, number++, sources, slices_.onFault());
       for (const auto [reg, value] : llvm::zip_first(operation.results, results))
         registers_.write(reg, value, isLiveAtAny(reg, waiting));
     }
     e_.SetCurrentDebugLocation({});
     emitBranch(id, waiting);
+  }
+
+  /// All copies of an access share a cell, and different accesses mostly do not.
+  unsigned firstHistoryCell(BlockId block) const {
+    unsigned cell = 0;
+    for (BlockId id = 0; e_.prefetches && id < block; ++id)
+      for (const Operation& operation : kernel_.blocks[id].operations)
+        cell += unsigned((operation.opcode() == Opcode::Ld || operation.opcode() == Opcode::St) &&
+                         !operation.isInWindow() && operation.space != ptx::Space::Param);
+    return cell;
   }
 
   /// A slice whose lanes have parted finishes the loop alone.
@@ -233,7 +222,7 @@ class RegionEmitter {
     e_.branchLikely(e_.CreateIsNull(lanesAtAny(waiting)), whole, parted);
     e_.SetInsertPoint(whole);
     registers_.save(liveness_.at(header));
-    endSlice(header);
+    slices_.stopAt(header);
     e_.SetInsertPoint(parted);
   }
 
@@ -252,13 +241,39 @@ class RegionEmitter {
     if (target == kExit) return;
     e_.CreateStore(
         std::ranges::binary_search(pending, target) ? e_.CreateOr(maskAt(target), lanes) : lanes,
-        places_.at(target).mask);
+        masks_.at(target));
     pending = including(std::move(pending), target);
   }
 
   void jump(BlockId from, BlockId target, BlockSet pending) {
+    if (e_.mask == e_.allLanes() && copies_.exists(target)) {
+      e_.CreateBr(labelOf(target, Way::Converged));
+      return;
+    }
     send(e_.mask, target, pending);
     proceed(from, pending, target);
+  }
+
+  /// Leaves the emitter where the lanes part, or go on under a mask for want of a copy.
+  void stayConvergedIfUnanimous(const kernel::Block& block, Value* predicates) {
+    const std::optional<Unanimity> noted = e_.notedUnanimity(predicates);
+    Value* ayes = e_.toMask(predicates);
+    const auto [all, none] =
+        noted.value_or(Unanimity{e_.CreateICmpEQ(ayes, e_.allLanes()), e_.CreateIsNull(ayes)});
+    std::vector<std::pair<Value*, BasicBlock*>> ways;
+    for (const auto& [agree, target] : {std::pair(all, block.taken), {none, block.next}}) {
+      if (target == kExit) ways.emplace_back(agree, slices_.finish());
+      if (copies_.exists(target)) ways.emplace_back(agree, labelOf(target, Way::Converged));
+    }
+    for (const auto [index, way] : llvm::enumerate(ways)) {
+      BasicBlock* otherwise = e_.newBlock("divided");
+      if (index == 1 && noted) {
+        e_.branchLikely(way.first, way.second, otherwise);
+      } else {
+        e_.CreateCondBr(way.first, way.second, otherwise);
+      }
+      e_.SetInsertPoint(otherwise);
+    }
   }
 
   void emitBranch(BlockId id, BlockSet pending) {
@@ -266,7 +281,10 @@ class RegionEmitter {
     if (!block.isBranch()) return jump(id, block.next, pending);
     const LaneValue condition = registers_.read(block.condition);
     if (plan_.divergence().isDivergent(id)) {
-      Value* taken = e_.CreateAnd(e_.toMask(e_.vectorOf(condition)), e_.mask);
+      Value* predicates = e_.vectorOf(condition);
+      if (e_.mask == e_.allLanes() && copies_.exists(id))
+        stayConvergedIfUnanimous(block, predicates);
+      Value* taken = e_.CreateAnd(e_.toMask(predicates), e_.mask);
       send(taken, block.taken, pending);
       send(e_.CreateXor(e_.mask, taken), block.next, pending);
       return proceed(id, pending);
@@ -304,48 +322,34 @@ class RegionEmitter {
     e_.SetInsertPoint(park);
     const BlockSet& frontier = plan_.divergence().waitingAt(id);
     for (size_t column = 0; column < frontier.size(); ++column)
-      e_.store(places_.contains(frontier[column]) ? maskAt(frontier[column]) : e_.getInt32(0),
-               waitingCell(column), Memory::State);
+      e_.store(masks_.contains(frontier[column]) ? maskAt(frontier[column]) : e_.getInt32(0),
+               slices_.waitingCell(column), Memory::State);
     registers_.save(liveness_.atAny(including(waiting, id)));
-    endSlice(id | kParked);
+    slices_.stopAt(id | kParked);
     e_.SetInsertPoint(onward);
   }
 
   void stopOrPark(BlockId id, const BlockSet& waiting) {
     if (!waiting.empty()) parkIf(e_.CreateIsNotNull(lanesAtAny(waiting)), id, waiting);
     registers_.save(liveness_.at(id));
-    endSlice(id);
+    slices_.stopAt(id);
   }
 
-  void endSlice(Stop stop) {
-    // A slice that ends with all its lanes began with them, unless some were waiting then.
-    if (e_.mask != e_.allLanes() || plan_.resumesWaitingLanes(entry_))
-      e_.store(e_.mask, lanesOfSlice(), Memory::State);
-    e_.store(e_.getInt32(stop), wordOfSlice(e_.offsetBy(e_.frame, offsetof(Frame, stops))),
-             Memory::State);
-    e_.CreateStore(e_.CreateAnd(e_.CreateLoad(e_.getInt32Ty(), inAllStops_), stop), inAllStops_);
-    e_.CreateStore(e_.CreateOr(e_.CreateLoad(e_.getInt32Ty(), inAnyStop_), stop), inAnyStop_);
-    e_.CreateBr(nextSlice_);
-  }
-
-  llvm::Function& function_;
   const Plan& plan_;
   const kernel::Kernel& kernel_;
   const analysis::Liveness& liveness_;
   const analysis::Loops& loops_;
+  const ConvergedCopies& copies_;
   BlockId entry_;
   BlockSet blocks_;
   BlockSet running_;
   Emitter e_;
   Registers registers_;
-  std::map<BlockId, Place> places_;
+  SliceLoop slices_;
+  std::map<BlockId, Value*> masks_;
   std::map<LoopId, Value*> spins_;
-  BasicBlock* nextSlice_ = nullptr;
-  BasicBlock* finish_ = nullptr;
-  BasicBlock* onFault_ = nullptr;
-  /// The bits that are set in the stops so far. The stops agree if these two do.
-  Value* inAllStops_ = nullptr;
-  Value* inAnyStop_ = nullptr;
+  std::map<std::pair<BlockId, Way>, BasicBlock*> labels_;
+  std::set<std::pair<BlockId, Way>> unfinished_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ocelot/analysis/pattern.h"
+#include "ocelot/support/bits.h"
 
 namespace ocelot::translator {
 
@@ -13,6 +14,8 @@ struct Window {
   int64_t start = 0;        ///< In bytes, from the address of the first lane of the lanes' group
   unsigned length = 0;      ///< In elements
   std::vector<int> places;  ///< Where in the window each lane's first element lies
+
+  LaneMask lanes() const { return LaneMask(lowBits(unsigned(places.size())) << firstLane); }
 };
 
 /// Where the lanes' addresses lie, relative to the first of their group.
