@@ -138,10 +138,12 @@ Value lowerFloat(Builder& builder, Mnemonic mnemonic, Values sources) {
   for (const Modifier modifier : mnemonic.modifiers())
     if (modifier != Modifier::Ftz && modifier != Modifier::Sat && modifier != Modifier::Relu)
       core.add(modifier);
+  // Two to such a power rounds to one.
+  const bool ignoresSubnormals = mnemonic.opcode() == Opcode::Ex2;
   for (Value& source : sources) {
     if (source.bits != bitsOf(type))
       source = converted(builder, {Opcode::Cvt, type}, mnemonic.type(1), source);
-    source = flushedIfAsked(builder, mnemonic, type, source);
+    if (!ignoresSubnormals) source = flushedIfAsked(builder, mnemonic, type, source);
   }
   Value result =
       flushedIfAsked(builder, mnemonic, type, lowerCore(builder, core, std::move(sources)));

@@ -18,6 +18,7 @@ done:
 }
 .visible .entry random(.param .u64 input, .param .u64 output, .param .u32 number) {
 .shared .align 16 .b32 cells[1024];
+.shared .align 16 .b32 tile[256][12];
 .local .align 16 .b32 array[8];
 .reg .b32 %r<8>, %x<9999>, %thread, %global, %number, %index, %base;
 .reg .b64 %d<3>, %input, %output, %address;
@@ -126,7 +127,7 @@ class Generator {
     writeSimple(most);
     if (depth >= kMaxDepth) return;
     const auto inner = [&] { writeSequence(depth + 1, escape); };
-    switch (w_.below(13)) {
+    switch (w_.below(14)) {
     case 0:
     case 1: writeChoice("P", inner, [] {}); break;
     case 2:
@@ -151,6 +152,10 @@ class Generator {
       if (w_.oneIn(4)) writeCall();
       break;
     case 11: writeGridStrideLoop(inner); break;
+    case 12:
+      w_.line("setp.(eq|ne|lt|ge).(u32|s32) %fits, (%tid.x|%laneid|%thread), (0|1|3|16);");
+      writeChoice("%fits", inner, [&] { writeSimple(); });
+      break;
     default: break;
     }
     writeSimple(3);

@@ -67,6 +67,8 @@ constexpr auto kOtherArithmetic = std::to_array<std::string_view>({
     "cvt.f32.(f16|bf16) F, H;",
     "(add|sub|mul|div.rn|min|max|add.rz|mul.ftz|add.sat|div.approx).f32 F, F, F;",
     "(add|mul|div.rn|min|max|mul.rp).f64 G, G, G;",
+    "(min|max).f32 F, F, (0f00000000|0f80000000|1.5|0f7fc00000|0fff800000);",
+    "(min|max).f64 G, (0.0|-0.0|-2.0), G;",
     "fma.rn.f32 F, F, F, F;",
     "fma.rn.f64 G, G, G, G;",
     "(neg|abs|sqrt.rn|rcp.rn|rsqrt.approx|ex2.approx|lg2.approx|sin.approx).f32 F, F;",
@@ -93,9 +95,25 @@ void writeLoad(Writer& writer) {
   const unsigned stride =
       std::string_view(target) == "H" ? 2 : size * writer.pick({1U, 1U, 1U, 2U, 3U});
   writer.line("add.s32 %index, (R|R|%thread|%tid.x|%tid.y), (0|1|-1|-3|-17|%number);");
+  if (writer.oneIn(3))
+    writer.line(
+        "(min.u32|max.s32|rem.u32) %index, %index, (2|20|50); mad.lo.s32 %index, "
+        "(%tid.y|%ctaid.x|0), (3|%number), %index;");
   writer.line("setp.lt.u32 %fits, %index, {};", RandomKernel::kInputSize / stride - 4);
   writer.line("mad.wide.(s32|u32) %address, %index, {}, %input;", stride);
   writer.line("@%fits ld(.global|.global.nc|).{} {}, [%address+(0|16)];", suffix, target);
+}
+
+/// Each thread has a row of the tile, so the lanes lie at a stride.
+void writeRowAccess(Writer& writer) {
+  writer.line("mov.u32 %base, tile; mad.lo.s32 %index, %thread, 48, %base;");
+  writer.line("st.shared.v4.b32 [%index+16], {{R, R, R, R}};");
+  writer.line(
+      "@P st.shared(.b32 [%index+20], R|.v2.b32 [%index+24], {{R, R}}|.v2.b16 [%index+16], {{H, "
+      "H}});");
+  writer.line(
+      "ld.shared(.b32 R|.v2.b32 {{%r0, %r1}}|.v4.b32 {{%r2, %r3, %r4, %r5}}|.v2.b64 {{%d0, %d1}}), "
+      "[%index+16];");
 }
 
 void writeLocalAccess(Writer& writer) {
@@ -147,6 +165,7 @@ void writeSimpleStatement(Writer& writer) {
   if (roll < 55) return writer.line("{}", kIndexArithmetic[writer.below(kIndexArithmetic.size())]);
   if (roll < 60)
     return writer.line("@(!|)P {}", kIndexArithmetic[writer.below(kIndexArithmetic.size())]);
+  if (roll < 62) return writeRowAccess(writer);
   if (roll < 82) return writer.line("{}", kOtherArithmetic[writer.below(kOtherArithmetic.size())]);
   if (roll < 90) return writeLoad(writer);
   if (roll < 92) return writeLocalAccess(writer);

@@ -34,6 +34,12 @@ bool Access::isIndivisible() const {
   return e.features.isAarch64 && emulator::needsIndivisibleAccess(operation);
 }
 
+Access Access::at(const LaneValue& sameAddress) const {
+  Access other = *this;
+  other.address_ = sameAddress;
+  return other;
+}
+
 std::optional<Spacing> Access::spacing() const {
   const std::optional<Spacing> result = spacingOf(address_.shape);
   if (!result || mustGoLaneByLane() ||

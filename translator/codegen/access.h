@@ -25,6 +25,8 @@ class Access {
   }
 
   const LaneValue& address() const { return address_; }
+  /// The same access, with its address in another shape.
+  Access at(const LaneValue& sameAddress) const;
   /// Empty if the distances between lanes are unknown, or of no use.
   std::optional<Spacing> spacing() const;
   /// Whether even inactive lanes have addresses that this thread may read, and write back.

@@ -1,6 +1,8 @@
 // Inline forms of single- and double-precision arithmetic that rounds to nearest, and of
 // conversions.
 
+#include <llvm/IR/PatternMatch.h>
+
 #include <cmath>
 
 #include "translator/codegen/operations.h"
@@ -136,7 +138,21 @@ class FloatEmitter {
     return e_.features.isAarch64 ? e_.CreateUnaryIntrinsic(Intrinsic::canonicalize, value) : value;
   }
 
+  /// Null unless a source is a constant number that wins a tie, as +0 does against -0 in `max`.
+  Value* extremeWithConstant(bool isMax) {
+    const size_t other = llvm::isa<llvm::Constant>(s_[0]) ? 1 : 0;
+    Value* bound = real(1 - other);
+    const llvm::APFloat* known = nullptr;
+    if (!llvm::PatternMatch::match(bound, llvm::PatternMatch::m_APFloat(known)) || known->isNaN() ||
+        (known->isZero() && known->isNegative() == isMax))
+      return nullptr;
+    Value* value = quieted(real(other));
+    return e_.CreateSelect(isMax ? e_.CreateFCmpOGT(value, bound) : e_.CreateFCmpOLT(value, bound),
+                           value, bound);
+  }
+
   Value* extreme(bool isMax) {
+    if (Value* bounded = extremeWithConstant(isMax)) return bounded;
     Value* a = quieted(real(0));
     Value* b = real(1);
     Value* beyond =

@@ -16,12 +16,14 @@ using llvm::Value;
 constexpr unsigned kChunk = Pattern::kShortestGroup;
 /// With no more active lanes than this, visiting each is quicker than going through all.
 constexpr unsigned kFewLanes = 5;
+/// In bits. Putting narrower ones together would take longer than the wait that it avoids.
+constexpr unsigned kNarrowestPacket = 128;
 
 unsigned lengthOf(Value* vector) {
   return llvm::cast<llvm::FixedVectorType>(vector->getType())->getNumElements();
 }
 
-/// Builds `void (base, indices, mask, data)`, where `data` holds one vector after another.
+/// Builds `void (base, indices, mask, data)`, where `data` holds one lane's packet after another.
 class LoopBuilder : llvm::IRBuilder<> {
  public:
   LoopBuilder(llvm::Function& function, const IndexedAccess& access, bool isStore)
@@ -31,12 +33,14 @@ class LoopBuilder : llvm::IRBuilder<> {
         isStore_(isStore),
         indexType_(access.indices->getType()->getScalarType()),
         elementType_(getIntNTy(access.elementBits)),
+        packetType_(access.count == 1 ? elementType_
+                                      : llvm::FixedVectorType::get(elementType_, access.count)),
         lanes_(lengthOf(access.indices)) {}
 
   // A loop over the active lanes mispredicts its end, so chunks come first where they can.
   void build() {
     BasicBlock* eachLane = newBlock("lanes");
-    if (access_.count == 1 && !access_.isIndivisible) {
+    if (!access_.isIndivisible) {
       BasicBlock* chunks = newBlock("chunks");
       CreateCondBr(isStore_ ? CreateICmpEQ(mask(), getInt32(uint32_t(lowBits(lanes_))))
                             : CreateICmpUGT(CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, mask()),
@@ -58,10 +62,7 @@ class LoopBuilder : llvm::IRBuilder<> {
     return CreateZExt(CreateBinaryIntrinsic(llvm::Intrinsic::cttz, lanes, getTrue()), getInt64Ty());
   }
   Value* indexCell(Value* lane) { return CreateGEP(indexType_, function_.getArg(1), lane); }
-  Value* dataCell(Value* lane, unsigned element = 0) {
-    return CreateGEP(elementType_, function_.getArg(3),
-                     CreateAdd(lane, getInt64(uint64_t{element} * lanes_)));
-  }
+  Value* dataCell(Value* lane) { return CreateGEP(packetType_, function_.getArg(3), lane); }
   Value* addressOf(Value* lane) {
     return access_.addressFor(*this, function_.getArg(0),
                               CreateLoad(indexType_, indexCell(lane), true));
@@ -105,7 +106,8 @@ class LoopBuilder : llvm::IRBuilder<> {
       indices = CreateSelect(spreadBits(*this, active, kChunk), indices, standIn);
       CreateStore(indices, indexCell(first));
     }
-    if (!access_.update && access_.canBeConsecutive()) tryConsecutive(first, indices, next);
+    if (!access_.update && access_.count == 1 && access_.canBeConsecutive())
+      tryConsecutive(first, indices, next);
     accessScatteredChunk(first);
     CreateBr(next);
 
@@ -132,17 +134,18 @@ class LoopBuilder : llvm::IRBuilder<> {
   }
 
   void accessScatteredChunk(Value* first) {
+    const bool collects = !isStore_ && access_.count == 1;
     Value* loaded = llvm::PoisonValue::get(llvm::FixedVectorType::get(elementType_, kChunk));
     for (unsigned offset = 0; offset < kChunk; ++offset) {
       Value* lane = CreateAdd(first, getInt64(offset));
-      if (isStore_) {
-        accessLane(lane);
-      } else {
+      if (collects) {
         loaded = CreateInsertElement(
             loaded, CreateAlignedLoad(elementType_, addressOf(lane), llvm::Align(1)), offset);
+      } else {
+        accessLane(lane);
       }
     }
-    if (!isStore_) CreateStore(loaded, dataCell(first), true);  // Volatile, so in one piece
+    if (collects) CreateStore(loaded, dataCell(first), true);  // Volatile, so in one piece
   }
 
   /// The caller's vector load would stall on a narrower store.
@@ -168,9 +171,9 @@ class LoopBuilder : llvm::IRBuilder<> {
   }
 
   // Being volatile keeps a lane's elements in one instruction, which is enough on x86.
-  Value* loadPacket(llvm::Type* type, Value* address) {
-    if (access_.isIndivisible) return loadIndivisibly(*this, type, address);
-    return CreateAlignedLoad(type, address, llvm::Align(1), true);
+  Value* loadPacket(Value* address) {
+    if (access_.isIndivisible) return loadIndivisibly(*this, packetType_, address);
+    return CreateAlignedLoad(packetType_, address, llvm::Align(1), true);
   }
 
   void storePacket(Value* packet, Value* address) {
@@ -181,20 +184,9 @@ class LoopBuilder : llvm::IRBuilder<> {
   void accessLane(Value* lane) {
     Value* address = addressOf(lane);
     if (access_.update) return updateLane(lane, address, *access_.update);
-    llvm::Type* packetType = llvm::FixedVectorType::get(elementType_, access_.count);
-    if (isStore_) {
-      Value* packet = llvm::PoisonValue::get(packetType);
-      for (unsigned element = 0; element < access_.count; ++element)
-        packet =
-            CreateInsertElement(packet, CreateLoad(elementType_, dataCell(lane, element)), element);
-      storePacket(packet, address);
-    } else if (access_.count == 1) {
-      blendIntoChunk(lane, loadPacket(elementType_, address));
-    } else {
-      Value* packet = loadPacket(packetType, address);
-      for (unsigned element = 0; element < access_.count; ++element)
-        CreateStore(CreateExtractElement(packet, element), dataCell(lane, element));
-    }
+    if (isStore_) return storePacket(CreateLoad(packetType_, dataCell(lane)), address);
+    if (access_.count == 1) return blendIntoChunk(lane, loadPacket(address));
+    CreateStore(loadPacket(address), dataCell(lane));
   }
 
   llvm::Function& function_;
@@ -202,6 +194,7 @@ class LoopBuilder : llvm::IRBuilder<> {
   bool isStore_;
   llvm::Type* indexType_;
   llvm::Type* elementType_;
+  llvm::Type* packetType_;
   unsigned lanes_;
 };
 
@@ -228,18 +221,22 @@ llvm::Function* loopFor(Emitter& emitter, const IndexedAccess& access, bool isSt
   return function;
 }
 
-/// Reads a gather's result in the pieces in which it was written. A wider load could not take them
-/// from the store buffer, and would wait for every earlier store, those that miss the cache too.
-Value* loadChunks(Emitter& emitter, Value* start, unsigned bits) {
-  Parts chunks;
-  for (unsigned first = 0; first < emitter.lanes; first += kChunk) {
-    llvm::LoadInst* chunk =
-        emitter.load(llvm::FixedVectorType::get(emitter.getIntNTy(bits), kChunk),
-                     emitter.offsetBy(start, first * bits / 8), Emitter::Memory::State);
-    chunk->setVolatile(true);
-    chunks.push_back(chunk);
+/// Reads a result in the pieces in which it was written. A wider load could not take them from the
+/// store buffer, and would wait for every earlier store, those that miss the cache too.
+Value* loadInPieces(Emitter& emitter, const IndexedAccess& access) {
+  unsigned length = access.count == 1 ? kChunk : access.count;
+  if (access.update || (access.count > 1 && length * access.elementBits < kNarrowestPacket))
+    length = emitter.lanes * access.count;
+  Parts pieces;
+  for (unsigned first = 0; first < emitter.lanes * access.count; first += length) {
+    llvm::LoadInst* piece =
+        emitter.load(llvm::FixedVectorType::get(emitter.getIntNTy(access.elementBits), length),
+                     emitter.offsetBy(emitter.buffer(1), first * access.elementBits / 8),
+                     Emitter::Memory::State);
+    piece->setVolatile(!access.update);
+    pieces.push_back(piece);
   }
-  return emitter.joined(chunks);
+  return emitter.joined(pieces);
 }
 
 }  // namespace
@@ -265,23 +262,22 @@ Value* IndexedAccess::areConsecutive(llvm::IRBuilder<>& builder, Value* some) co
 }
 
 Parts emitLaneLoop(Emitter& emitter, const IndexedAccess& access, const Parts& data) {
-  const auto vectorAt = [&](size_t element) {
-    return emitter.offsetBy(emitter.buffer(1),
-                            int64_t(element * emitter.lanes * access.elementBits / 8));
-  };
   emitter.store(access.indices, emitter.buffer(0), Emitter::Memory::State);
-  for (size_t element = 0; element < data.size(); ++element)
-    emitter.store(data[element], vectorAt(element), Emitter::Memory::State);
+  if (!data.empty())
+    emitter.store(
+        emitter.CreateShuffleVector(emitter.joined(data),
+                                    llvm::createInterleaveMask(emitter.lanes, access.count)),
+        emitter.buffer(1), Emitter::Memory::State);
   emitter
       .CreateCall(loopFor(emitter, access, !data.empty()),
                   {access.base, emitter.buffer(0), emitter.mask, emitter.buffer(1)})
       ->setCallingConv(llvm::CallingConv::PreserveAll);
-  if (data.empty() && access.count == 1 && emitter.lanes >= kChunk)
-    return {loadChunks(emitter, vectorAt(0), access.elementBits)};
+  if (!data.empty() && !access.update) return {};
+  Value* packets = loadInPieces(emitter, access);
   Parts loaded;
-  while ((data.empty() || access.update) && loaded.size() < access.count)
-    loaded.push_back(emitter.load(emitter.vectorType(access.elementBits), vectorAt(loaded.size()),
-                                  Emitter::Memory::State));
+  for (unsigned element = 0; element < access.count; ++element)
+    loaded.push_back(emitter.CreateShuffleVector(
+        packets, llvm::createStrideMask(element, access.count, emitter.lanes)));
   return loaded;
 }
 

@@ -1,6 +1,7 @@
 // Loads and stores. By the shape of its address, an access becomes scalar accesses, vector accesses
 // with shuffles, or a loop over lanes. Inactive lanes never touch global memory.
 
+#include "translator/codegen/guessed_address.h"
 #include "translator/codegen/operations.h"
 #include "translator/codegen/spacing.h"
 #include "translator/codegen/window_access.h"
@@ -131,18 +132,18 @@ class AccessEmitter : Access {
                     laneByLane);
   }
 
-  /// Addresses that come from the thread's index by way of a clamp, a remainder or the like are
-  /// mostly consecutive after all.
   Parts accessIrregular() {
-    const IndexedAccess access = indexed();
-    if (!e.plan.isSmall() || !access.canBeConsecutive() || mustGoLaneByLane() ||
-        e.plan.provenance().isScattered(operation.sources[0]))
-      return accessLaneByLane(Note::LaneByLane);
-    Window run{.length = e.lanes * count, .places = {}};
-    for (unsigned lane = 0; lane < e.lanes; ++lane) run.places.push_back(int(lane * count));
+    const auto guess = e.plan.isSmall() && !e.plan.provenance().isScattered(operation.sources[0])
+                           ? guessConsecutive(e, address(), count * bits / 8)
+                           : std::nullopt;
+    if (!guess) return accessLaneByLane(Note::LaneByLane);
+    const Access regular = at(guess->address);
+    const std::optional<Spacing> layout = regular.spacing();
+    const auto windows = layout ? findWindows(*layout, bits / 8, count, isStore()) : std::nullopt;
+    if (!windows) return accessLaneByLane(Note::LaneByLane);
     return e.choose(
-        e.CreateAnd(access.areConsecutive(e, access.indices), e.areAllActive()),
-        [&] { return WindowAccess(*this, {e.lanes, e.lanes}, {run}).whole(data_); },
+        e.CreateAnd({guess->isRight, doesNotWrap(e, guess->address), e.areAllActive()}),
+        [&] { return WindowAccess(regular, *layout, *windows).whole(data_); },
         [&] { return accessLaneByLane(Note::LaneByLaneIfIrregular); });
   }
 
