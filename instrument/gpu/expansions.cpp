@@ -1,5 +1,6 @@
 #include "instrument/gpu/expansions.h"
 
+#include "instrument/gpu/operands.h"
 #include "instrument/specialize.h"
 #include "ocelot/ptx/module.h"
 #include "ocelot/support/error.h"
@@ -10,6 +11,9 @@ namespace ocelot::instrument {
 namespace {
 
 using namespace ptx;
+
+/// The time and memory that NVIDIA's compiler takes grow much faster than a function's size.
+constexpr size_t kMostCopies = 256;
 
 /// From warp_operations.cu.
 const Body& routineNamed(std::string_view name) {
@@ -29,12 +33,34 @@ std::string_view routineFor(const Instruction& instruction) {
   return instruction.operands[1].isConstant() ? "update_constant" : "update_sum";
 }
 
+size_t resultCount(const Instruction& instruction) {
+  return instruction.mnemonic.opcode() == Opcode::ToolUpdate ? 0 : 1;
+}
+
+size_t countExpansions(const Program& program, const lowering::CallGraph& calls) {
+  const auto hasRoutine = [](const Statement& statement) {
+    const auto* instruction = std::get_if<Instruction>(&statement);
+    if (instruction == nullptr) return false;
+    const Opcode opcode = instruction->mnemonic.opcode();
+    return opcode == Opcode::ToolUpdate || opcode == Opcode::ToolFootprint ||
+           opcode == Opcode::ToolConflicts;
+  };
+  size_t count = 0;
+  for (const FunctionId function : calls.functions())
+    count += size_t(std::ranges::count_if(program.body(function).statements, hasRoutine));
+  return count;
+}
+
+void assign(const Operand& target, const Operand& wide, CodeWriter& code) {
+  const Type type = unsignedType(bitsOf(code.typeOf(target)));
+  code.emit({Opcode::Mov, type}, {target, code.convert(wide, type, Type::U64)});
+}
+
 /// A routine is copied as a probe is, and asks for the instruction's operands as a probe does.
 class Host final : public ProbeHost {
  public:
-  explicit Host(const Instruction& instruction)
-      : operands_(instruction.operands),
-        firstSource_(instruction.mnemonic.opcode() == Opcode::ToolUpdate ? 0 : 1) {}
+  Host(std::span<const Operand> operands, size_t results)
+      : operands_(operands), firstSource_(results) {}
 
   Operand adopt(const Operand& /*symbol*/) override {
     throw InternalError("the routines for the GPU have no variables");
@@ -42,27 +68,62 @@ class Host final : public ProbeHost {
 
   std::optional<Operand> expand(const Mnemonic& mnemonic, std::vector<Operand> sources,
                                 bool /*isCertain*/, CodeWriter& code) override {
-    const auto typeOf = [&](const Operand& reg) { return unsignedType(bitsOf(code.typeOf(reg))); };
-    if (mnemonic.opcode() == Opcode::ToolFact) {
-      const Operand& source = operands_.at(firstSource_ + size_t(sources[1].value));
-      return source.isConstant() ? source : code.convert(source, Type::U64, typeOf(source));
-    }
-    const Type type = typeOf(operands_[0]);
-    const Operand value = code.compute({Opcode::Mov, Type::U64}, {sources[1]});
-    code.emit({Opcode::Mov, type}, {operands_[0], code.convert(value, type, Type::U64)});
+    if (mnemonic.opcode() == Opcode::ToolFact)
+      return widened(code, operands_[firstSource_ + size_t(sources[1].value)]);
+    assign(operands_[0], code.compute({Opcode::Mov, Type::U64}, {sources[1]}), code);
     return std::nullopt;
   }
 
  private:
-  const std::vector<Operand>& operands_;
+  std::span<const Operand> operands_;
   size_t firstSource_;
 };
 
+void copyRoutine(const Instruction& instruction, std::span<const Operand> operands,
+                 CodeWriter& code) {
+  Host host(operands, resultCount(instruction));
+  specialize(routineNamed(routineFor(instruction)), host, code);
+}
+
 }  // namespace
 
-void expandForGpu(const Instruction& instruction, CodeWriter& code) {
-  Host host(instruction);
-  specialize(routineNamed(routineFor(instruction)), host, code);
+Expansions::Expansions(const Program& program, const lowering::CallGraph& calls, Module& module)
+    : module_(module), sharesRoutines_(countExpansions(program, calls) > kMostCopies) {}
+
+void Expansions::expand(const Instruction& instruction, CodeWriter& code) {
+  if (!sharesRoutines_) return copyRoutine(instruction, instruction.operands, code);
+
+  std::vector<Operand> arguments;
+  for (const Operand& source : std::span(instruction.operands).subspan(resultCount(instruction)))
+    arguments.push_back(code.compute({Opcode::Mov, Type::U64}, {widened(code, source)}));
+  if (resultCount(instruction) == 0)
+    return code.emit(Opcode::Call, {functionFor(instruction), listOf(arguments)});
+  const Operand result = code.newRegister(Type::U64);
+  code.emit(Opcode::Call, {listOf({&result, 1}), functionFor(instruction), listOf(arguments)});
+  assign(instruction.operands[0], result, code);
+}
+
+Operand Expansions::functionFor(const Instruction& instruction) {
+  const std::string_view routine = routineFor(instruction);
+  const auto [known, isNew] = functions_.try_emplace(routine, module_.functions.size());
+  if (isNew) {
+    Function function;
+    function.name = "ocelot$" + std::string(routine);
+    Body body;
+    CodeWriter code(body, instruction.position);
+    for (size_t index = 0; index < instruction.operands.size(); ++index) {
+      body.formals.push_back(code.newRegister(Type::B64));
+      Signature& signature = function.signature;
+      (index < resultCount(instruction) ? signature.results : signature.parameters)
+          .push_back(registerParameter(body.registers.back().name));
+    }
+    copyRoutine(instruction, body.formals, code);
+    code.emit(Opcode::Ret, {});
+    body.statements = std::move(code.statements);
+    module_.functions.push_back(std::move(function));
+    module_.define(known->second, std::move(body));
+  }
+  return {.kind = Operand::Kind::Function, .id = known->second};
 }
 
 }  // namespace ocelot::instrument

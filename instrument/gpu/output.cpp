@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "instrument/gpu/operands.h"
 #include "ocelot/support/demangle.h"
 #include "ocelot/support/error.h"
 
@@ -56,11 +57,7 @@ Operand Output::add(Variable variable) {
 
 void Output::addStateParameter(Signature& signature, std::string name) const {
   if (stateKeys_.empty()) return;
-  Variable state;
-  state.name = std::move(name);
-  state.space = Space::Register;
-  state.type = Type::B64;
-  signature.parameters.insert(signature.parameters.begin(), std::move(state));
+  signature.parameters.insert(signature.parameters.begin(), registerParameter(std::move(name)));
 }
 
 Operand Output::functionFor(FunctionId definition) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "instrument/gpu/expansions.h"
 #include "instrument/gpu/standalone.h"
 #include "ocelot/lowering/call_graph.h"
 #include "ocelot/ptx/code_writer.h"
@@ -26,6 +27,7 @@ class Output {
   const ptx::FunctionId entry;
   lowering::CallGraph calls;
   ptx::Module module{"standalone"};
+  Expansions expansions{program, calls, module};
   Standalone result;
 
  private:

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "instrument/gpu/expansions.h"
+#include "instrument/gpu/operands.h"
 #include "ocelot/support/error.h"
 
 namespace ocelot::instrument {
@@ -13,15 +13,6 @@ using Kind = Operand::Kind;
 
 Operand sum(CodeWriter& code, const Operand& a, const Operand& b) {
   return code.compute({Opcode::Add, Type::U64}, {a, b});
-}
-
-Operand widened(CodeWriter& code, const Operand& value) {
-  if (value.kind != Kind::Register) return value;
-  return code.convert(value, Type::U64, unsignedType(bitsOf(code.typeOf(value))));
-}
-
-Operand listOf(std::span<const Operand> elements) {
-  return {.kind = Kind::List, .elements = {elements.begin(), elements.end()}};
 }
 
 /// Those with a place in a segment are no longer mentioned.
@@ -140,7 +131,7 @@ class Rewriter {
     case Opcode::ToolRecall:
       return code_.emit({Opcode::Ld, Type::U64, {Modifier::Local}},
                         {operands[0], stateAt(operands[1].value).value_or(Operand())});
-    default: return expandForGpu(instruction, code_);
+    default: return output_.expansions.expand(instruction, code_);
     }
   }
 

@@ -51,6 +51,18 @@ TEST_F(Gpu, GivesTheCountsOfTheEmulator) {
   for (const Json& launch : onGpu.launches) EXPECT_EQ(launch["engine"], "gpu");
 }
 
+TEST_F(Gpu, CountsThroughCallsInALongKernel) {
+  const auto codeOf = [](const char* kernel) {
+    return ocelot({"inspect", "--gpu", "--tool", "memory", "--kernel", kernel, fixture("measured")})
+        .out;
+  };
+  EXPECT_THAT(codeOf("saxpy"), testing::AllOf(HasSubstr("atom."), testing::Not(HasSubstr("call"))));
+  for (const char* routine : {"footprint", "conflicts", "update_once"})
+    EXPECT_THAT(codeOf("walkFar"), HasSubstr(std::string("ocelot$") + routine + ", ("));
+  EXPECT_EQ(measure(withDriver({"--backend", "gpu"}), {"long"}).exactPart(),
+            measure({"--backend", "emulator"}, {"long"}).exactPart());
+}
+
 TEST_F(Gpu, RunsToolsWithStateRangesAndStreams) {
   const auto resultsOn = [](const char* backend) {
     return measure(
