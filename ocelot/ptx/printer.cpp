@@ -147,6 +147,16 @@ class Printer {
                        offsetText(where.value / static_cast<int64_t>(array.elementSize())));
   }
 
+  std::string vector(const std::vector<Operand>& elements) const {
+    const std::string text = operands(elements, ", ");
+    // The parser splits a whole `%tid` into components, which ptxas does not take in braces.
+    if (!elements.empty() && elements[0].kind == Kind::Special) {
+      const std::string whole = text.substr(0, text.find('.'));
+      if (text == fmt::format("{0}.x, {0}.y, {0}.z, 0", whole)) return whole;
+    }
+    return "{" + text + "}";
+  }
+
   std::string operand(const Operand& written) const {
     switch (written.kind) {
     case Kind::Register: return registerOperand(written);
@@ -159,7 +169,7 @@ class Printer {
     case Kind::Function: return module_.functions[written.id].name;
     case Kind::Label: return body_.labels[written.id].name;
     case Kind::Address: return address(written);
-    case Kind::Vector: return "{" + operands(written.elements, ", ") + "}";
+    case Kind::Vector: return vector(written.elements);
     case Kind::List: return "(" + operands(written.elements, ", ") + ")";
     case Kind::Pair: return operands(written.elements, "|");
     case Kind::Sink: break;
