@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/report/readable.h"
+#include "ocelot/support/text.h"
 
 namespace ocelot::cli {
 namespace {
@@ -49,7 +50,7 @@ std::string kernelsAsCsv(const RunTotals& run) {
   }
   // Excel takes a file for UTF-8 only if it has this mark, which other readers do better without.
   const bool isAscii = std::ranges::all_of(text, [](char byte) { return uint8_t(byte) < 0x80; });
-  return isAscii ? text : "\xEF\xBB\xBF" + text;
+  return isAscii ? text : std::string(kByteOrderMark) + text;
 }
 
 }  // namespace ocelot::cli
