@@ -50,7 +50,12 @@ std::vector<records::Finding> readFindings(const std::string& path,
       if (!std::exchange(hasHeader, true))
         requireFormat(path, record.value("format", ""), record.value("version", 0),
                       records::kCheckFormat);
-      if (record.at("type") == "finding") findings.push_back(records::findingFrom(record));
+      if (record.at("type") != "finding") continue;
+      try {
+        findings.push_back(records::findingFrom(record));
+      } catch (const InputError& error) {
+        throw InputError(fmt::format("{}:{}: {}", path, index + 1, error.what()));
+      }
     } catch (const Json::exception&) {
       throw InputError(fmt::format("{}:{}: this is no record of `ocelot check`", path, index + 1));
     }

@@ -1,7 +1,6 @@
 #include "cli/report/trace.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -175,20 +174,7 @@ void writeTrace(const std::string& path, const std::vector<std::string>& files,
   for (const std::string& file : files)
     if (!fs::is_regular_file(file))
       throw InputError(fmt::format("--trace reads {} twice, so it must be a regular file", file));
-
-  // A trace may be far larger than memory, so it cannot go through `writeFile`.
-  std::error_code ignored;
-  if (const auto status = fs::symlink_status(path, ignored);
-      fs::exists(status) && !fs::is_regular_file(status))
-    return writeEvents(path, path, files, run);
-  const fs::path draft = fmt::format("{}.{}~", path, ::getpid());
-  try {
-    writeEvents(draft, path, files, run);
-    fs::rename(draft, path);
-  } catch (...) {
-    fs::remove(draft, ignored);
-    throw;
-  }
+  replaceFile(path, [&](const fs::path& draft) { writeEvents(draft, path, files, run); });
 }
 
 }  // namespace ocelot::cli

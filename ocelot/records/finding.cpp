@@ -6,6 +6,7 @@
 
 #include "ocelot/support/demangle.h"
 #include "ocelot/support/error.h"
+#include "ocelot/support/text.h"
 
 namespace ocelot::records {
 namespace {
@@ -15,8 +16,13 @@ constexpr std::array kStacks{std::pair{"called_at", &Finding::calledAt},
                              std::pair{"freed_at", &Finding::freedAt}};
 
 std::string hexadecimal(uint64_t number) { return fmt::format("{:#x}", number); }
+
 uint64_t addressIn(const Json& record) {
-  return std::stoull(record.value("address", "0"), nullptr, 16);
+  const std::string text = record.value("address", "0");
+  const auto address =
+      parseDigits<uint64_t>(std::string_view(text).substr(text.starts_with("0x") ? 2 : 0), 16);
+  if (!address) throw InputError("a finding has the invalid address " + toText(text));
+  return *address;
 }
 
 void addLine(Json& record, const std::string& file, uint32_t line) {

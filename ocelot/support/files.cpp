@@ -39,22 +39,33 @@ std::string readFile(const fs::path& path) {
   return contents;
 }
 
-void writeFile(const fs::path& path, std::string_view contents) {
+void replaceFile(const fs::path& path, const std::function<void(const fs::path&)>& fill) {
   std::error_code ignored;
   const fs::file_status status = fs::symlink_status(path, ignored);
-  const bool isReplaced = !fs::exists(status) || fs::is_regular_file(status);
-  const fs::path draft =
-      isReplaced ? fs::path(fmt::format("{}.{}~", path.string(), ::getpid())) : path;
-  const int file = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (fs::exists(status) && !fs::is_regular_file(status)) return fill(path);
+
+  // A private file must stay private.
+  const mode_t mode = fs::exists(status) ? (mode_t(status.permissions()) & 0666) | 0600 : 0666;
+  const fs::path draft = fmt::format("{}.{}~", path.string(), ::getpid());
+  const int file = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, mode);
   if (file < 0) failOnFile("write", path);
-  const bool isWritten = writeAll(file, contents);
-  if (::close(file) == 0 && isWritten &&
-      (!isReplaced || ::rename(draft.c_str(), path.c_str()) == 0))
-    return;
-  const int cause = errno;
-  if (isReplaced) ::unlink(draft.c_str());
-  errno = cause;
-  failOnFile("write", path);
+  ::close(file);
+  try {
+    fill(draft);
+    if (::rename(draft.c_str(), path.c_str()) != 0) failOnFile("write", path);
+  } catch (...) {
+    fs::remove(draft, ignored);
+    throw;
+  }
+}
+
+void writeFile(const fs::path& path, std::string_view contents) {
+  replaceFile(path, [&](const fs::path& draft) {
+    const int file = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (file < 0) failOnFile("write", path);
+    const bool isWritten = writeAll(file, contents);
+    if (::close(file) != 0 || !isWritten) failOnFile("write", path);
+  });
 }
 
 TemporaryFolder::TemporaryFolder() {

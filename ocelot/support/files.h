@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 
 namespace ocelot {
@@ -9,6 +10,9 @@ namespace ocelot {
 std::string readFile(const std::filesystem::path& path);
 /// A failure leaves a regular file as it was.
 void writeFile(const std::filesystem::path& path, std::string_view contents);
+/// The same for contents too large for memory: `fill` writes them to the file that it is given.
+void replaceFile(const std::filesystem::path& path,
+                 const std::function<void(const std::filesystem::path&)>& fill);
 
 /// A private folder that is removed with this object.
 class TemporaryFolder {

@@ -107,6 +107,17 @@ TEST(Output, NeverReplacesAnUnrelatedFile) {
   }
 }
 
+TEST(Output, StaysPrivateWhenItIsReplaced) {
+  using std::filesystem::perms;
+  constexpr perms kPrivate = perms::owner_read | perms::owner_write;
+  const Scratch scratch;
+  const std::string path = scratch.write("findings", "");
+  std::filesystem::permissions(path, kPrivate);
+  checkOverflow({"--output", path});
+  EXPECT_THAT(contentsOf(path), HasSubstr("out-of-bounds"));
+  EXPECT_EQ(std::filesystem::status(path).permissions(), kPrivate);
+}
+
 TEST(Sarif, LocatesBothAccessesOfARace) {
   const Scratch scratch;
   execute({"env", "--chdir", OCELOT_SOURCE_DIR, OCELOT_COMMAND, "check", "--sarif", scratch / "log",
@@ -149,6 +160,25 @@ TEST(Suppressions, NameTheirMistakes) {
         {"{\"type\":\"header\",\"format\":\"ocelot-check\",\"version\":1}\n{\"ty", "rules:2: "}}) {
     const Outcome outcome = checkOverflow({"--suppressions", scratch.write("rules", rules)});
     EXPECT_EQ(outcome.out, "");
+    expectOneMessage(outcome, {complaint});
+  }
+}
+
+TEST(Suppressions, NameTheLineOfADamagedFinding) {
+  const Scratch scratch;
+  const std::vector<std::string> lines = linesOf(contentsOf(source("samples/version-1.jsonl")));
+  for (const auto& [key, value, complaint] :
+       {std::tuple{"/kind", "races", "known:2: a finding has the unknown kind"},
+        {"/memory/address", "", "known:2: a finding has the invalid address"},
+        {"/memory/address", "0x10z", "known:2: a finding has the invalid address"},
+        {"/called_at/0/address", "0x10000000000000000",
+         "known:2: a finding has the invalid address"},
+        {"/count", "many", "known:2: this is no record"}}) {
+    json finding = json::parse(lines.at(1));
+    finding[json::json_pointer(key)] = value;
+    const Outcome outcome = checkOverflow(
+        {"--suppressions", scratch.write("known", lines.at(0) + "\n" + finding.dump())});
+    EXPECT_EQ(outcome.status, 1);
     expectOneMessage(outcome, {complaint});
   }
 }
