@@ -129,9 +129,9 @@ class LlvmTranslator final : public Translator {
 
  private:
   RegionPlan planFor(const Target& target, const emulator::Executable& executable, Dim3 blockDim,
-                     const analysis::KnownValues& known = {}) const {
+                     const analysis::LaunchAssumptions& assumptions = {}) const {
     return choosePlan(executable, blockDim, requestedLanes_, target.generator.preferredLanes(),
-                      known);
+                      assumptions);
   }
 
   std::unique_ptr<Compilation> beginFor(Target& target, const emulator::Executable& executable,
@@ -140,7 +140,7 @@ class LlvmTranslator final : public Translator {
     std::unique_ptr<CompiledKernel> kernel;
     std::vector<CompilationUnit> units;
     if (const LlvmLifetime::Use use(lifetime_, LlvmLifetime::Work::Stoppable); use.isAllowed()) {
-      RegionPlan plan = planFor(target, executable, blockDim, options.knownValues);
+      RegionPlan plan = planFor(target, executable, blockDim, options.assumptions);
       if (options.segmentSize != 0) plan.splitEveryRegion(options.segmentSize);
       units = plan.compilationUnits();
       kernel = std::make_unique<CompiledKernel>(*target.jit, std::move(plan));

@@ -17,7 +17,7 @@
 #include <memory>
 
 #include "emulator/launch.h"
-#include "ocelot/analysis/known_values.h"
+#include "ocelot/analysis/launch_assumptions.h"
 #include "ocelot/support/architecture.h"
 #include "ocelot/support/settings.h"
 #include "translator/listing/listing.h"
@@ -39,7 +39,7 @@ class Compilation {
 
 struct CompileOptions {
   /// The code may be used only for launches in which these hold.
-  analysis::KnownValues knownValues{};
+  analysis::LaunchAssumptions assumptions{};
   /// For tests. Unless 0, even a small kernel is run in segments, of about this many operations.
   size_t segmentSize = 0;
 };

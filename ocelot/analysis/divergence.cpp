@@ -11,6 +11,7 @@ Divergence::Divergence(const Kernel& kernel, const Liveness& liveness,
     : kernel_(kernel),
       liveness_(liveness),
       specialization_(std::move(specialization)),
+      indexValues_(kernel, specialization_),
       shapes_(kernel.registerBits.size()),
       hasShape_(kernel.registerBits.size()),
       isDivergent_(kernel.blocks.size()),
@@ -25,9 +26,7 @@ Divergence::Divergence(const Kernel& kernel, const Liveness& liveness,
 Shape Divergence::shapeOf(const Operation& operation, size_t result) const {
   const unsigned lanes = specialization_.lanes;
   const unsigned bits = kernel_.registerBits[operation.results[result]];
-  if (const auto known = specialization_.knownValues.find(operation.results[result]);
-      known != specialization_.knownValues.end())
-    return {Pattern::constant(lanes, bits, known->second)};
+  if (const Pattern* pattern = indexValues_.patternOf(operation.results[result])) return {*pattern};
   std::vector<Shape> sources;
   sources.reserve(operation.sources.size());
   for (const Value& source : operation.sources)

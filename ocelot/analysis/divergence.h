@@ -17,9 +17,9 @@
 // merge after a branch and values that leave a loop in different iterations.
 
 #include "ocelot/analysis/frontiers.h"
+#include "ocelot/analysis/index_values.h"
 #include "ocelot/analysis/liveness.h"
 #include "ocelot/analysis/loops.h"
-#include "ocelot/analysis/shape.h"
 
 namespace ocelot::analysis {
 
@@ -31,6 +31,7 @@ class Divergence {
   const Shape& shapeOf(Register reg) const { return shapes_[reg]; }
   /// The shape of what an operation computes, which may say more than that of its register.
   Shape shapeOf(const kernel::Operation& operation, size_t result) const;
+  const IndexValues& indexValues() const { return indexValues_; }
 
   bool isDivergent(BlockId block) const { return isDivergent_[block]; }
   /// The thread frontier: where other lanes may wait while the block runs.
@@ -48,6 +49,7 @@ class Divergence {
   const kernel::Kernel& kernel_;
   const Liveness& liveness_;
   Specialization specialization_;
+  IndexValues indexValues_;
   std::vector<Shape> shapes_;
   std::vector<bool> hasShape_;
   std::vector<bool> isDivergent_;

@@ -9,17 +9,13 @@ constexpr uint64_t kMinusOne = ~uint64_t{0};
 
 /// The pattern of a thread coordinate that holds in every vector of the thread block.
 Pattern threadPattern(Input input, const Specialization& specialization) {
-  const auto& [block, lanes, isScalar, knownValues] = specialization;
+  const auto& [block, lanes, isScalar, assumptions] = specialization;
   if (isScalar) return Pattern::uniform(lanes, 32);
-  // Lanes past the block's end carry on along its last axis, which keeps the pattern regular.
-  Dim3 unbounded = block;
-  if (block.z == 1) (block.y == 1 ? unbounded.x : unbounded.y) = ~0U;
   std::optional<Pattern> common;
   for (unsigned first = 0; first < block.volume(); first += lanes) {
     Pattern::Offsets values{};
     for (unsigned lane = 0; lane < lanes; ++lane)
-      values[lane] = input == Input::ThreadIndex ? first + lane
-                                                 : unbounded.pointAt(first + lane)[unsigned(input)];
+      values[lane] = threadCoordinate(input, block, first + lane);
     const Pattern pattern = Pattern::constant(lanes, 32, values);
     common = common ? common->meet(pattern) : pattern;
   }
@@ -179,6 +175,12 @@ Shape Shape::meet(const Shape& other) const {
   if (!hasIndex() || scale != other.scale || isIndexSigned != other.isIndexSigned)
     return {plain().meet(other.plain())};
   return indexed(main.meet(other.main), scale, isIndexSigned, index.meet(other.index));
+}
+
+uint32_t threadCoordinate(Input input, Dim3 block, unsigned thread) {
+  if (input == Input::ThreadIndex) return thread;
+  if (block.z == 1) (block.y == 1 ? block.x : block.y) = ~0U;
+  return block.pointAt(thread)[unsigned(input)];
 }
 
 Shape resultShape(const Operation& operation, std::span<const Shape> sources, unsigned resultBits,

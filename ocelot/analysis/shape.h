@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ocelot/analysis/known_values.h"
+#include "ocelot/analysis/launch_assumptions.h"
 #include "ocelot/analysis/pattern.h"
 #include "ocelot/kernel/kernel.h"
 
@@ -39,8 +39,12 @@ struct Specialization {
   unsigned lanes = kWarpSize;  ///< 8, 16 or 32
   /// All lanes stand for one thread, so every value is uniform.
   bool isScalar = false;
-  KnownValues knownValues{};
+  LaunchAssumptions assumptions{};
 };
+
+/// A thread's `ThreadX`, `ThreadY`, `ThreadZ` or `ThreadIndex`. Lanes past the thread block's end
+/// carry on along its last axis, which keeps patterns regular.
+uint32_t threadCoordinate(kernel::Input input, Dim3 block, unsigned thread);
 
 /// The transfer function of divergence analysis: the shape of a result of `resultBits`, given the
 /// shapes of the operation's sources.

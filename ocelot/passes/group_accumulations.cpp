@@ -3,6 +3,8 @@
 #include <map>
 #include <set>
 
+#include "ocelot/analysis/register_tiles.h"
+
 namespace ocelot::passes {
 namespace {
 
@@ -13,17 +15,13 @@ constexpr size_t kMinSums = 16;
 constexpr size_t kMinTermsPerSum = 3;
 constexpr size_t kMinTermsPerFactor = 2;
 
-bool addsTerm(const Operation& operation) {
-  return operation.opcode() == Opcode::Fma || operation.opcode() == Opcode::Dp4a;
-}
-
 /// Consecutive operations in which the terms of each sum can move down, past those of other sums
 /// and past all other operations.
 class AccumulationRun {
  public:
   /// Returns false, having changed nothing, if the operation cannot join the run.
   bool append(const Operation& operation) {
-    if (addsTerm(operation)) return appendTerm(operation);
+    if (analysis::addsProduct(operation)) return appendTerm(operation);
     const auto isUsed = [this](Register reg) {
       return sumOf_.contains(reg) || factors_.contains(reg);
     };

@@ -7,16 +7,19 @@
 #include "ocelot/passes/expand_floats.h"
 #include "ocelot/passes/expand_integers.h"
 #include "ocelot/passes/group_accumulations.h"
+#include "ocelot/passes/interleave_local_memory.h"
 #include "ocelot/passes/isolate_loop_results.h"
 #include "ocelot/passes/keep_warps_in_step.h"
 #include "ocelot/passes/promote_slots.h"
 #include "ocelot/passes/propagate_copies.h"
 #include "ocelot/passes/remove_dead_code.h"
+#include "ocelot/passes/remove_redundant_flushes.h"
 #include "ocelot/passes/remove_unreachable_blocks.h"
 #include "ocelot/passes/schedule_blocks.h"
 #include "ocelot/passes/simplify_control_flow.h"
 #include "ocelot/passes/split_long_blocks.h"
 #include "ocelot/passes/split_registers.h"
+#include "ocelot/passes/unroll_tile_loops.h"
 #include "ocelot/passes/zero_undefined_registers.h"
 
 namespace ocelot::passes {
@@ -37,9 +40,12 @@ constexpr std::array kAfterFrameLayout{
     Pass{"canonicalize-nans", canonicalizeNans, Required},
     Pass{"simplify-control-flow", simplifyControlFlow, Debuggable},
     Pass{"zero-undefined-registers", zeroUndefinedRegisters, Required},
+    Pass{"unroll-tile-loops", unrollTileLoops, Optimising},
     Pass{"split-registers", splitRegisters, Optimising},
+    Pass{"remove-redundant-flushes", removeRedundantFlushes, Optimising},
     Pass{"propagate-copies", propagateCopies, Optimising},
     Pass{"remove-dead-code", removeDeadCode, Optimising},
+    Pass{"interleave-local-memory", interleaveLocalMemory, Deferring},
     Pass{"expand-floats", expandFloats, Optimising},
     Pass{"expand-integers", expandIntegers, Optimising},
     Pass{"coalesce-copies", coalesceCopies, Optimising},

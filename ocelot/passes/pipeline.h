@@ -14,7 +14,8 @@ struct Pass {
     Required,    ///< The engines depend on what it guarantees
     Debuggable,  ///< An optimisation that leaves every PTX register where a debugger finds it
     Optimising,  ///< Any other optimisation
-    Deferring,   ///< Delays writes to memory, which the checker and the debugger must see at once
+    Deferring,   ///< Delays or moves accesses, which the checker and the debugger must see as they
+                 ///< are
     Forgiving,   ///< Hides a bug as a GPU would, so the checker and the debugger go without it
   };
 

@@ -188,7 +188,7 @@ void CompileQueue::takeStep(CompileJob& job, Lock& lock) {
       compilation->compileUnit(unit);
     } else if (translator::Translator* translator = translator_.get()) {
       loaded = Clock::now();
-      begun = translator->begin(job.executable_, job.blockDim_, {job.knownValues_});
+      begun = translator->begin(job.executable_, job.blockDim_, {job.assumptions_});
     }
   } catch (...) {
     failure = std::current_exception();

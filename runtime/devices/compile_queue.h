@@ -35,8 +35,8 @@ namespace ocelot::runtime {
 class CompileJob {
  public:
   CompileJob(const emulator::Executable& executable, Dim3 blockDim,
-             analysis::KnownValues knownValues)
-      : executable_(executable), blockDim_(blockDim), knownValues_(std::move(knownValues)) {}
+             analysis::LaunchAssumptions assumptions)
+      : executable_(executable), blockDim_(blockDim), assumptions_(std::move(assumptions)) {}
 
   /// Whether `code()` will never change again.
   bool isFinal() const { return isFinal_.load(std::memory_order_acquire); }
@@ -52,7 +52,7 @@ class CompileJob {
 
   const emulator::Executable& executable_;
   const Dim3 blockDim_;
-  const analysis::KnownValues knownValues_;
+  const analysis::LaunchAssumptions assumptions_;
   std::atomic<int64_t> heatInNanoseconds_ = 0;
   std::atomic<bool> isQueued_ = false;
   std::atomic<bool> isFinal_ = false;  ///< Publishes `code_` and `failure_`

@@ -41,9 +41,9 @@ class CpuKernel final : public DeviceKernel {
     launch.executable = &executable_;
     launch.multiprocessors = multiprocessors_;
     // A seeded switch tests the general variant, which few tests would otherwise reach.
-    const auto [tiered, candidate] =
-        engineSwitchSeed_ ? KernelVariants::Choice{variants_.generalFor(launch.block)}
-                          : variants_.chooseFor(launch);
+    const auto [tiered, candidate] = engineSwitchSeed_
+                                         ? KernelVariants::Choice{variants_.generalFor(launch)}
+                                         : variants_.chooseFor(launch);
     std::optional<TieredLaunch> tieredLaunch;
     if (!launch.isSerial()) launch.native = chooseNativeCode(launch, tiered, tieredLaunch);
     report.engine = launch.native != nullptr && !tieredLaunch ? "compiled" : "emulator";

@@ -2,10 +2,10 @@
 
 // Chooses which compiled variant of a kernel a launch uses.
 //
-// A kernel is compiled for each size of thread block. If it loops over rows whose length is an
-// argument (analysis/row_lengths.h), it may also be compiled for that length. A length counts if it
-// is a multiple of 32, since only then do the lanes stay together, and if it is small, since a
-// large one is more likely the size of the whole problem.
+// A kernel is compiled for each size of thread block, and again for very long grids. If it loops
+// over rows whose length is an argument (analysis/row_lengths.h), it may also be compiled for that
+// length. A length counts if it is a multiple of 32, since only then do the lanes stay together,
+// and if it is small, since a large one is more likely the size of the whole problem.
 //
 // The lengths of a kernel's first launch get their variant in place of the general one, as most
 // programs never use others. Launches with other lengths share the general variant, and earn their
@@ -34,12 +34,13 @@ class KernelVariants {
   KernelVariants(CompileQueue& queue, const emulator::Executable& executable);
 
   Choice chooseFor(const emulator::Launch& launch);
-  TieredKernel& generalFor(Dim3 blockDim);
+  TieredKernel& generalFor(const emulator::Launch& launch);
 
  private:
-  using Key = std::pair<Dim3, analysis::KnownValues>;
+  using Key = std::pair<Dim3, analysis::LaunchAssumptions>;
 
-  analysis::KnownValues rowLengthsOf(const emulator::Launch& launch) const;
+  static Key generalKeyOf(const emulator::Launch& launch);
+  Key keyOf(const emulator::Launch& launch) const;
   TieredKernel& variantFor(const Key& key);
 
   CompileQueue& queue_;

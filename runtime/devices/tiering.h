@@ -17,8 +17,8 @@ namespace ocelot::runtime {
 class TieredKernel : public CompileJob {
  public:
   TieredKernel(CompileQueue& queue, const emulator::Executable& executable, Dim3 blockDim,
-               analysis::KnownValues knownValues)
-      : CompileJob(executable, blockDim, std::move(knownValues)), queue_(queue) {}
+               analysis::LaunchAssumptions assumptions)
+      : CompileJob(executable, blockDim, std::move(assumptions)), queue_(queue) {}
   TieredKernel(const TieredKernel&) = delete;
   TieredKernel& operator=(const TieredKernel&) = delete;
   ~TieredKernel() { queue_.withdraw(*this); }

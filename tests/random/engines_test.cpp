@@ -119,7 +119,8 @@ class RandomKernels : public testing::TestWithParam<CpuFeatures> {
     translator::CompileOptions options{.segmentSize = seed % 3 == 0 ? 10 + seed % 100 : 0};
     for (const auto& [reg, place] :
          analysis::findRowLengths(executable.kernel(), executable.loops()))
-      if (seed % 2 == 0 && place.size == sizeof(int)) options.knownValues[reg] = numberOf(kernel);
+      if (seed % 2 == 0 && place.size == sizeof(int))
+        options.assumptions.values[reg] = numberOf(kernel);
     const auto native =
         translators_[seed % translators_.size()]->compile(executable, kernel.block, options);
     ASSERT_NE(native, nullptr);

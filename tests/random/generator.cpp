@@ -199,9 +199,11 @@ class Generator {
     const std::string step = w_.newRegister();
     const std::string top = w_.newLabel();
     w_.line(
-        "and.b32 {0}, (%thread|%thread|R), 127; mov.u32 {1}, %nctaid.x; shl.b32 {1}, {1}, 5; {2}:",
+        "and.b32 {0}, (%thread|%thread|R), 127; mov.u32 {1}, (%nctaid.x|%nctaid.x|1); shl.b32 {1}, "
+        "{1}, 5; {2}:",
         counter, step, top);
     w_.line("mad.wide.(s32|u32) %address, {}, 4, %input; ld.global.u32 R, [%address];", counter);
+    w_.line("sub.s32 %index, {}, (0|0|5|40); (shr.s32|shr.u32) R, %index, 31;", counter);
     body();
     w_.line("add.s32 {0}, {0}, {1}; setp.lt.s32 %fits, {0}, (150|192|%number); @%fits bra {2};",
             counter, step, top);

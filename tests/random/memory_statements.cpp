@@ -187,13 +187,22 @@ void writeRegisterTile(Writer& writer) {
   constexpr unsigned kSide = 4;
   const Registers sums = newRegisters(writer, kSide * kSide + writer.below(3));
   for (const std::string& sum : sums) writer.line("add.s32 {}, R, K;", sum);
-  for (unsigned depth = 0; depth < 4; ++depth) {
+  const std::string counter = writer.newRegister();
+  const std::string top = writer.newLabel();
+  const bool loops = writer.oneIn(2);
+  if (loops) writer.line("mov.u32 {}, (0|0|1|%block); {}:", counter, top);
+  for (unsigned depth = 0; depth < (loops ? 1 : 4); ++depth) {
     const Registers factors = newRegisters(writer, 2 * kSide);
     for (const std::string& factor : factors) writer.line("xor.b32 {}, R, K;", factor);
     for (unsigned cell = 0; cell < sums.size(); ++cell)
       writer.line("dp4a.s32.u32 {0}, {1}, {2}, {0};", sums[cell], factors[cell / kSide % kSide],
                   writer.oneIn(100) ? sums[0] : factors[kSide + cell % kSide]);
   }
+  if (loops)
+    writer.line(
+        "add.s32 {0}, {0}, 1; add.s32 R, R, {0}; setp.lt.s32 %fits, {0}, (1|5|7|64); @%fits bra "
+        "{1};",
+        counter, top);
   for (const std::string& sum : sums) writer.line("mad.lo.s32 %r0, %r0, 3, {};", sum);
   writeOutput(writer, "%r0", 4);
 }

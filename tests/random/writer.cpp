@@ -20,6 +20,9 @@ constexpr auto kIndexArithmetic = std::to_array<std::string_view>({
     "(and|or|xor).b32 R, R, (R|K|K);",
     "(shl.b32|shr.u32|shr.s32) R, R, S;",
     "(neg.s32|not.b32) R, R;",
+    "mov.u32 %base, (%thread|%global|R); shr.s32 %index, %base, 31; shr.u32 %index, %index, 28; "
+    "add.s32 %index, %base, %index; shr.s32 R, %index, 4;",
+    "(div.u32|rem.u32|div.s32|min.s32) R, (%thread|%tid_x|R), (8|16|24|32|48|96);",
     "selp.b32 R, R, (R|K), P;",
     "setp.(lt|le|gt|ge|eq|ne).(s32|u32) P, R, (R|K|K);",
     "setp.(lt|le|gt|ge).(s32|u32) P, K, R;",
@@ -73,6 +76,8 @@ constexpr auto kOtherArithmetic = std::to_array<std::string_view>({
     "(min|max).f32 F, F, (0f00000000|0f80000000|1.5|0f7fc00000|0fff800000);",
     "(min|max).f64 G, (0.0|-0.0|-2.0), G;",
     "fma.rn.f32 F, F, F, F;",
+    "mul(.ftz|).f32 %f0, F, (0f00800000|0f00000100); (neg|abs.ftz|mov).f32 %f1, (%f0|F); "
+    "(add|max).ftz.f32 F, %f1, F;",
     "fma.rn.f64 G, G, G, G;",
     "(neg|abs|sqrt.rn|rcp.rn|rsqrt.approx|ex2.approx|lg2.approx|sin.approx).f32 F, F;",
     "(ex2|lg2|sin|cos|tanh).approx.f32 F, F;",
@@ -150,8 +155,18 @@ void writeRowAccess(Writer& writer) {
 }
 
 void writeLocalAccess(Writer& writer) {
-  writer.line("and.b32 %index, R, 28; mov.u32 %base, array; add.u32 %index, %index, %base;");
-  writer.line("(ld.local.u32 R, [%index]|st.local.u32 [%index], R);");
+  const auto [size, type, data] =
+      writer.pick<std::tuple<unsigned, const char*, const char*>>({{4, "u32", "R"},
+                                                                   {4, "u32", "R"},
+                                                                   {1, "u8", "R"},
+                                                                   {2, "u16", "H"},
+                                                                   {8, "u64", "D"},
+                                                                   {4, "v2.u16", "{%h0, %h1}"},
+                                                                   {16, "v2.u64", "{%d0, %d1}"}});
+  writer.line(
+      "and.b32 %index, (R|%number), {}; mov.u32 %base, array; add.u32 %index, %index, %base;",
+      32 - size);
+  writer.line("(ld.local.{0} {1}, [%index]|st.local.{0} [%index], {1});", type, data);
 }
 
 }  // namespace

@@ -65,6 +65,32 @@ TEST(Shapes, SurviveALoopWhoseFirstTripIsBetterAligned) {
   EXPECT_EQ(shapes[0].index.delta(31), 31);
 }
 
+TEST(Shapes, FollowFromTheValuesOfAllThreads) {
+  const auto shapes = Analysed(
+                          "div.u32 %r3, %r0, 96; st.u32 [%d0], %r3; div.u32 %r4, %r0, 100;"
+                          "st.u32 [%d0], %r4; setp.ge.u32 %p0, %r0, 96; @%p0 exit;"
+                          "div.u32 %r5, %r0, 100; st.u32 [%d0], %r5;")
+                          .stored();
+  EXPECT_TRUE(shapes[0].isUniform());
+  EXPECT_TRUE(shapes[1].isVarying());
+  EXPECT_EQ(shapes[2].main.knownValue(), 0);
+}
+
+TEST(Shapes, KnowTheSignOfAnIndexInALoopOfKnownLength) {
+  const auto signInLoop = [](const std::string& start, const std::string& end) {
+    return Analysed("add.s32 %r3, %r0, " + start +
+                    "; again: shr.s32 %r4, %r3, 31; st.u32 [%d0], %r4; add.s32 %r3, %r3, 256;"
+                    "setp.lt.s32 %p0, %r3, " +
+                    end + "; @%p0 bra again;")
+        .stored()[0]
+        .main.knownValue();
+  };
+  EXPECT_EQ(signInLoop("0", "1024"), 0);
+  EXPECT_EQ(signInLoop("-1024", "0"), 0xFFFFFFFF);
+  EXPECT_EQ(signInLoop("-32", "1024"), std::nullopt);
+  EXPECT_EQ(signInLoop("0", "%r1"), std::nullopt);  // The index could wrap around
+}
+
 TEST(Shapes, KnowWhatIsUniformInAWarp) {
   const auto shapes =
       Analysed(

@@ -61,9 +61,15 @@ bool Access::isSafeInAllLanes(const LaneSpacing& spacing) const {
 Value* Access::pointerOf(unsigned lane) const {
   Value* own = e.laneOf(address_, lane);
   return e.offsetBy(operation.isSharedOrLocal()
-                        ? e.CreatePtrAdd(windowBase(), e.CreateSExt(own, e.getInt64Ty()))
+                        ? e.CreatePtrAdd(e.windowBase(), e.CreateSExt(own, e.getInt64Ty()))
                         : e.CreateIntToPtr(own, e.getPtrTy()),
                     offset_);
+}
+
+Value* Access::pointerIfActive(unsigned first, unsigned groupSize) const {
+  if (groupSize == e.lanes) return pointerOf(first);
+  return e.CreateSelect(e.CreateIsNotNull(e.CreateAnd(e.mask, lowBits(groupSize) << first)),
+                        pointerOf(first), isIndivisible() ? e.buffer(0) : e.state);
 }
 
 IndexedAccess Access::indexed() const {
@@ -76,7 +82,7 @@ IndexedAccess Access::indexed() const {
     access.scale = shape.scale;
   } else {
     access.base =
-        operation.isSharedOrLocal() ? windowBase() : llvm::ConstantPointerNull::get(e.getPtrTy());
+        operation.isSharedOrLocal() ? e.windowBase() : llvm::ConstantPointerNull::get(e.getPtrTy());
     access.indices = e.vectorOf(address_);
     access.areIndicesSigned = true;
   }
@@ -100,16 +106,6 @@ void Access::store(Value* value, Value* pointer) const {
 Memory Access::memory() const {
   if (operation.isSharedOrLocal()) return Memory::SharedOrLocal;
   return operation.space == ptx::Space::Generic ? Memory::Anywhere : Memory::Global;
-}
-
-Value* Access::windowBase() const {
-  Value* base = e.CreateIntToPtr(e.input(kernel::Input::WindowBase), e.getPtrTy());
-  // This lets LLVM hoist loads from fixed shared addresses out of the loop over slices.
-  if (const uint32_t size = e.plan.kernel().staticSharedSize; size != 0)
-    llvm::cast<llvm::Instruction>(base)->setMetadata(
-        llvm::LLVMContext::MD_dereferenceable,
-        llvm::MDNode::get(e.getContext(), llvm::ConstantAsMetadata::get(e.getInt64(size))));
-  return base;
 }
 
 }  // namespace ocelot::translator

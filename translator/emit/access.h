@@ -35,6 +35,8 @@ class Access {
   /// Whether even inactive lanes have addresses that this worker may read, and write back.
   bool isSafeInAllLanes(const LaneSpacing& spacing) const;
   llvm::Value* pointerOf(unsigned lane) const;
+  /// The address of a group's first lane, or one that is harmless to read if none of it is active.
+  llvm::Value* pointerIfActive(unsigned first, unsigned groupSize) const;
   /// The address of the first lane of this lane's group, plus `bytes`.
   llvm::Value* pointerInGroup(const LaneSpacing& spacing, unsigned lane, int64_t bytes) const {
     return e.offsetBy(pointerOf(lane - lane % spacing.groupSize), bytes);
@@ -46,7 +48,6 @@ class Access {
 
  private:
   Emitter::Memory memory() const;
-  llvm::Value* windowBase() const;
 
   LaneValue address_;
   int64_t offset_;

@@ -138,6 +138,19 @@ llvm::Value* Emitter::input(kernel::Input which) {
                      sizeof(uint64_t) * size_t(which));
 }
 
+llvm::Value* Emitter::windowBase() {
+  if (windowBase_ != nullptr) return windowBase_;
+  windowBase_ = loadAtEntry(getPtrTy(), statePointer(offsetof(RegionState, inputs)),
+                            sizeof(uint64_t) * size_t(kernel::Input::WindowBase));
+  // This lets LLVM hoist loads from fixed shared addresses out of the loop over slices.
+  if (const uint32_t size = plan.kernel().staticSharedSize; size != 0)
+    llvm::cast<llvm::Instruction>(windowBase_)
+        ->setMetadata(llvm::LLVMContext::MD_dereferenceable,
+                      llvm::MDNode::get(Context, llvm::ConstantAsMetadata::get(getInt64(
+                                                     kernel::window::kSharedStart + size))));
+  return windowBase_;
+}
+
 llvm::Value* Emitter::storageIn(llvm::Value* file, Register reg) {
   const unsigned bytes = emulator::laneBytes(plan.kernel().registerBits[reg]);
   if (lanes != kWarpSize)

@@ -106,6 +106,8 @@ class Emitter : public llvm::IRBuilder<> {
   llvm::Value* statePointer(size_t offset);
   /// One of RegionState::inputs, loaded at the function's entry.
   llvm::Value* input(kernel::Input which);
+  /// Input::WindowBase, as a pointer.
+  llvm::Value* windowBase();
   /// The address of the slice's first lane of a register, in the given register file.
   llvm::Value* storageIn(llvm::Value* file, Register reg);
   /// Accesses to a register file, where a predicate takes a byte.
@@ -159,6 +161,7 @@ class Emitter : public llvm::IRBuilder<> {
   llvm::Function& function_;
   std::array<llvm::MDNode*, 5> memoryTags_{};
   std::array<llvm::Value*, 2> buffers_{};
+  llvm::Value* windowBase_ = nullptr;
   std::pair<llvm::Value*, AllOrNone> recorded_{};
 };
 

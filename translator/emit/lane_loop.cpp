@@ -41,17 +41,18 @@ class LoopBuilder : llvm::IRBuilder<> {
     BasicBlock* eachLane = newBlock("lanes");
     if (!access_.isIndivisible) {
       BasicBlock* chunks = newBlock("chunks");
-      CreateCondBr(isStore_ ? CreateICmpEQ(mask(), getInt32(uint32_t(lowBits(lanes_))))
-                            : CreateICmpUGT(CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, mask()),
-                                            getInt32(kFewLanes)),
-                   chunks, eachLane);
+      CreateCondBr(
+          CreateICmpUGT(CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, mask()), getInt32(kFewLanes)),
+          chunks, eachLane);
       SetInsertPoint(chunks);
       loopOverChunks();
     } else {
       CreateBr(eachLane);
     }
     SetInsertPoint(eachLane);
-    loopOverLanes();
+    loopOverLanes(mask(), done_);
+    SetInsertPoint(done_);
+    CreateRetVoid();
   }
 
  private:
@@ -69,14 +70,7 @@ class LoopBuilder : llvm::IRBuilder<> {
                               CreateLoad(indexType_, indexAddress(lane), true));
   }
 
-  void returnIf(Value* isDone, BasicBlock* otherwise) {
-    BasicBlock* done = newBlock("done");
-    CreateCondBr(isDone, done, otherwise);
-    SetInsertPoint(done);
-    CreateRetVoid();
-  }
-
-  void loopOverLanes() {
+  void loopOverLanes(Value* lanes, BasicBlock* after) {
     BasicBlock* before = GetInsertBlock();
     BasicBlock* loop = newBlock("lane");
     CreateBr(loop);
@@ -84,9 +78,9 @@ class LoopBuilder : llvm::IRBuilder<> {
     llvm::PHINode* remaining = CreatePHI(getInt32Ty(), 2);
     accessLane(firstOf(remaining));
     Value* rest = CreateAnd(remaining, CreateSub(remaining, getInt32(1)));
-    remaining->addIncoming(mask(), before);
+    remaining->addIncoming(lanes, before);
     remaining->addIncoming(rest, loop);
-    returnIf(CreateIsNull(rest), loop);
+    CreateCondBr(CreateIsNull(rest), after, loop);
   }
 
   void loopOverChunks() {
@@ -99,12 +93,20 @@ class LoopBuilder : llvm::IRBuilder<> {
     SetInsertPoint(loop);
     llvm::PHINode* first = CreatePHI(getInt64Ty(), 2);
     Value* indices = CreateLoad(activeIndex->getType(), indexAddress(first));
-    if (!isStore_) {
+    Value* shift = CreateTrunc(first, getInt32Ty());
+    Value* active = CreateAnd(CreateLShr(mask(), shift), lowBits(kChunkLanes));
+    BasicBlock* anyActive = newBlock("occupied");
+    CreateCondBr(CreateIsNull(active), next, anyActive);
+    SetInsertPoint(anyActive);
+    if (isStore_) {
+      BasicBlock* full = newBlock("full");
+      BasicBlock* partial = newBlock("partial");
+      CreateCondBr(CreateICmpEQ(active, getInt32(lowBits(kChunkLanes))), full, partial);
+      SetInsertPoint(partial);
+      loopOverLanes(CreateShl(active, shift), next);
+      SetInsertPoint(full);
+    } else {
       // Inactive lanes take an active lane's index, which is safe to load from.
-      Value* active = CreateLShr(mask(), CreateTrunc(first, getInt32Ty()));
-      BasicBlock* anyActive = newBlock("occupied");
-      CreateCondBr(CreateIsNull(CreateAnd(active, lowBits(kChunkLanes))), next, anyActive);
-      SetInsertPoint(anyActive);
       indices = CreateSelect(expandMaskBits(*this, active, kChunkLanes), indices, activeIndex);
       CreateStore(indices, indexAddress(first));
     }
@@ -117,7 +119,7 @@ class LoopBuilder : llvm::IRBuilder<> {
     Value* following = CreateAdd(first, getInt64(kChunkLanes));
     first->addIncoming(getInt64(0), before);
     first->addIncoming(following, next);
-    returnIf(CreateICmpEQ(following, getInt64(lanes_)), loop);
+    CreateCondBr(CreateICmpEQ(following, getInt64(lanes_)), done_, loop);
   }
 
   void tryConsecutive(Value* first, Value* indices, BasicBlock* next) {
@@ -201,6 +203,7 @@ class LoopBuilder : llvm::IRBuilder<> {
   llvm::Type* elementType_;
   llvm::Type* packetType_;
   unsigned lanes_;
+  BasicBlock* done_ = newBlock("done");
 };
 
 llvm::Function* loopFor(Emitter& emitter, const IndexedAccess& access, bool isStore) {

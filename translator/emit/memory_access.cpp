@@ -12,8 +12,8 @@
 //     anything else                   a[keys[i]]          a gather or a scatter (lane_loop.h)
 //
 // Where a form needs all lanes to be active or an index not to wrap around, it is guarded by a
-// test, and falls back to a masked access or to the last row. Inactive lanes never touch global
-// memory.
+// test, and falls back to a masked access or to the last row. Inactive lanes never write global
+// memory, and read it only within a page that an active lane reads.
 
 #include "translator/emit/lane_spacing.h"
 #include "translator/emit/operations.h"
@@ -66,12 +66,7 @@ class AccessEmitter : Access {
     LaneValues results(count, {shape, {}});
     const unsigned groupSize = shape.main.groupSize();
     for (unsigned first = 0; first < e.lanes; first += groupSize) {
-      Value* pointer = pointerOf(first);
-      // A group with no active lane reads something harmless instead.
-      if (groupSize != e.lanes)
-        pointer =
-            e.CreateSelect(e.CreateIsNotNull(e.CreateAnd(e.mask, lowBits(groupSize) << first)),
-                           pointer, isIndivisible() ? e.buffer(0) : e.state);
+      Value* pointer = pointerIfActive(first, groupSize);
       Value* packet = isVolatile() && count > 1 ? load(elements(count), pointer) : nullptr;
       for (unsigned element = 0; element < count; ++element)
         results[element].main.push_back(
@@ -113,16 +108,26 @@ class AccessEmitter : Access {
     if (e.prefetches && !operation.isSharedOrLocal()) spans.prefetchAhead();
     if (isSafeInAllLanes(*spacing)) return spans.blended(storedPackets_);
 
-    Value* isUnwrapped = doesNotWrap(e, address());
-    const auto laneByLane = [&] { return accessLaneByLane(Note::LaneByLaneIfIrregular); };
+    return accessSpans(spans, doesNotWrap(e, address()),
+                       [&] { return accessLaneByLane(Note::LaneByLaneIfIrregular); });
+  }
+
+  /// Uses the spans if `isRegular` holds, and if the mask allows it.
+  Value* accessSpans(const SpanAccess& spans, Value* isRegular,
+                     llvm::function_ref<Value*()> otherwise) {
+    const auto unmasked = [&] { return spans.unmasked(storedPackets_); };
+    if (e.mask == e.allLanes()) return e.emitEither(isRegular, unmasked, otherwise);
     const auto partiallyActive = [&] {
-      if (e.mask == e.allLanes() || !spans.canMask()) return laneByLane();
-      return e.emitEither(isUnwrapped, [&] { return spans.masked(storedPackets_); }, laneByLane);
+      if (spans.canMask())
+        return e.emitEither(isRegular, [&] { return spans.masked(storedPackets_); }, otherwise);
+      if (isStore() || isVolatile() || !e.plan.isSmall()) return otherwise();
+      return e.emitEither(
+          e.CreateAnd(isRegular, spans.liesWithinPages()), [&] { return spans.overreading(); },
+          otherwise);
     };
     if (!spans.hasOnlyPossibleLanes()) return partiallyActive();
-    return e.emitEither(
-        e.CreateAnd(isUnwrapped, e.areAllPossibleActive()),
-        [&] { return spans.unmasked(storedPackets_); }, partiallyActive);
+    return e.emitEither(e.CreateAnd(isRegular, e.areAllPossibleActive()), unmasked,
+                        partiallyActive);
   }
 
   bool hasFewLanes() const { return std::popcount(e.possibleLanes) <= kMaxLanesAccessedSingly; }
@@ -182,14 +187,12 @@ class AccessEmitter : Access {
     const auto spans =
         spacing ? findVectorSpans(*spacing, bits / 8, count, isStore()) : std::nullopt;
     if (!spans) return accessLaneByLane(Note::LaneByLane);
-    return e.emitEither(
-        e.CreateAnd({speculated->holds, doesNotWrap(e, speculated->address), e.areAllActive()}),
-        [&] { return SpanAccess(regular, *spacing, *spans).unmasked(storedPackets_); },
-        [&] {
-          return hasQuotient && !isStore() && !isVolatile()
-                     ? loadOnceIfEqual(spacing->groupSize)
-                     : accessLaneByLane(Note::LaneByLaneIfIrregular);
-        });
+    return accessSpans(SpanAccess(regular, *spacing, *spans),
+                       e.CreateAnd(speculated->holds, doesNotWrap(e, speculated->address)), [&] {
+                         return hasQuotient && !isStore() && !isVolatile()
+                                    ? loadOnceIfEqual(spacing->groupSize)
+                                    : accessLaneByLane(Note::LaneByLaneIfIrregular);
+                       });
   }
 
   Value* loadOnceIfEqual(unsigned rowLength) {
@@ -203,10 +206,11 @@ class AccessEmitter : Access {
       ValueList rows;
       for (unsigned first = 0; first < e.lanes; first += rowLength)
         rows.push_back(e.CreateShuffleVector(
-            load(elements(count), at(speculated->address).pointerOf(first)), repeats));
+            load(elements(count), at(speculated->address).pointerIfActive(first, rowLength)),
+            repeats));
       return e.concatenate(rows);
     };
-    return e.emitEither(e.CreateAnd(speculated->holds, e.areAllActive()), loadRows, laneByLane);
+    return e.emitEither(speculated->holds, loadRows, laneByLane);
   }
 
   Value* accessLaneByLane(Note note) {

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "translator/emit/index_table.h"
 #include "translator/emit/region_state.h"
 
 namespace ocelot::translator {
@@ -24,7 +25,6 @@ LaneGroups computeGroups(const Pattern& pattern, Compute compute) {
 }
 
 LaneValue readSpecial(Emitter& emitter, Input which, const Shape& shape) {
-  if (shape.main.isKnown()) return emitter.constant(shape.main);
   if (which > Input::ThreadIndex)
     return emitter.uniform(
         emitter.CreateTrunc(emitter.input(which), emitter.getIntNTy(shape.main.bits())));
@@ -98,6 +98,15 @@ llvm::Value* compareWithBound(Emitter& emitter, const Operation& operation,
 
 std::optional<LaneValue> computeInline(Emitter& emitter, const Operation& operation,
                                        const Sources<LaneValue>& sources, const Shape& shape) {
+  if (shape.main.isKnown()) return emitter.constant(shape.main);
+  // The sources may not have a value in the first lane of each of the result's groups.
+  const auto isLessRegular = [&](const LaneValue& source) {
+    return source.shape.plain().groupSize() < shape.main.groupSize();
+  };
+  const analysis::IndexValues& indices = emitter.plan.divergence().indexValues();
+  if (const Register reg = operation.results[0];
+      indices.patternOf(reg) != nullptr && llvm::any_of(sources.all(), isLessRegular))
+    return emitIndexTable(emitter, shape.main, indices.valuesOf(reg));
   if (operation.opcode() == Opcode::Mov) return sources.a();
   if (operation.opcode() == Opcode::ReadSpecial)
     return readSpecial(emitter, Input(operation.input().payload), shape);

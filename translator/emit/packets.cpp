@@ -10,6 +10,8 @@
 
 #include <bit>
 
+#include "translator/emit/fence.h"
+
 namespace ocelot::translator {
 namespace {
 
@@ -87,10 +89,11 @@ class Transposer {
  private:
   bool hasNetwork() const { return blockLength_ <= 4 && std::has_single_bit(count_); }
 
+  /// Without the fence, LLVM would merge the steps into the wide shuffle again.
   Value* shuffle(Value* a, Value* b, unsigned length, llvm::function_ref<unsigned(unsigned)> from) {
     llvm::SmallVector<int, 128> mask;
     for (unsigned at = 0; at < length; ++at) mask.push_back(int(from(at)));
-    return builder_.CreateShuffleVector(a, b, mask);
+    return fenced(builder_, builder_.CreateShuffleVector(a, b, mask));
   }
 
   /// In each block, the even or the odd elements of `a` and then those of `b`.

@@ -14,6 +14,8 @@ using llvm::Value;
 using Memory = Emitter::Memory;
 
 constexpr uint64_t kStepsAhead = 4;
+constexpr uint32_t kSmallestPageSize = 4096;
+constexpr size_t kMaxPacketSize = 32;
 
 }  // namespace
 
@@ -28,16 +30,41 @@ bool SpanAccess::hasOnlyPossibleLanes() const {
 }
 
 Value* SpanAccess::transfer(Value* data, bool blends) const {
-  if (access_.isStore()) {
-    for (const VectorSpan& span : spans_)
-      if (isNeeded(span)) store(span, data, blends);
-    return nullptr;
+  if (!access_.isStore()) return load([this](const VectorSpan& span) { return pointerOf(span); });
+  for (const VectorSpan& span : spans_)
+    if (isNeeded(span)) store(span, data, blends);
+  return nullptr;
+}
+
+Value* SpanAccess::liesWithinPages() const {
+  Value* holds = e_.getTrue();
+  for (const VectorSpan& span : spans_) {
+    if (!isNeeded(span)) continue;
+    Value* offset =
+        e_.CreateAnd(e_.CreatePtrToInt(pointerOf(span), e_.getInt32Ty()), kSmallestPageSize - 1);
+    holds = e_.CreateAnd(
+        e_.CreateICmpULE(offset, e_.getInt32(kSmallestPageSize - span.length * access_.bits / 8)),
+        holds);
   }
+  return holds;
+}
+
+// The address of a span with no active lane may be anything, so it reads the region's state.
+Value* SpanAccess::overreading() const {
+  static_assert(sizeof(RegionState) >= kWarpSize * kMaxPacketSize);
+  return load([this](const VectorSpan& span) {
+    if (spans_.size() == 1) return pointerOf(span);
+    return e_.CreateSelect(e_.CreateIsNull(e_.CreateAnd(e_.mask, span.lanes())), e_.state,
+                           pointerOf(span));
+  });
+}
+
+Value* SpanAccess::load(llvm::function_ref<Value*(const VectorSpan&)> pointerFor) const {
   ValueList runs;
   for (const VectorSpan& span : spans_) {
     llvm::Type* type = access_.elements(span.length);
     Value* loaded =
-        isNeeded(span) ? access_.load(type, pointerOf(span)) : llvm::Constant::getNullValue(type);
+        isNeeded(span) ? access_.load(type, pointerFor(span)) : llvm::Constant::getNullValue(type);
     std::vector<int> positions;
     for (const int first : span.positions)
       llvm::append_range(positions, llvm::seq(first, first + int(access_.count)));

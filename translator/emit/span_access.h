@@ -21,6 +21,10 @@ class SpanAccess {
   /// Whether `masked`, which uses masked loads and stores, is possible and fast on this CPU.
   bool canMask() const;
   llvm::Value* masked(llvm::Value* data) const;
+  /// Emits the test that no span crosses a page boundary. `overreading` is then correct for a load.
+  llvm::Value* liesWithinPages() const;
+  /// Loads all of each span that has an active lane.
+  llvm::Value* overreading() const;
 
   /// Emits a stride prefetch. The stride is how far the address has moved since this slice last
   /// made the access, in the previous iteration or the previous thread block.
@@ -32,6 +36,7 @@ class SpanAccess {
     return access_.pointerInGroup(spacing_, span.firstLane, span.start);
   }
   llvm::Value* transfer(llvm::Value* data, bool blends) const;
+  llvm::Value* load(llvm::function_ref<llvm::Value*(const VectorSpan&)> pointerFor) const;
   void store(const VectorSpan& span, llvm::Value* data, bool blends) const;
 
   const Access& access_;

@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ExecutionEngine/Orc/CompileUtils.h>
+#include <llvm/CodeGen/Passes.h>
 #include <llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h>
 #include <llvm/IR/DIBuilder.h>
+#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -102,6 +103,16 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   passes.run(module, modules);
 }
 
+/// LLVM's passes from IR to machine code, but for its machine scheduler. That takes long, gains
+/// nothing on a CPU that runs out of order, and undoes the order of group-accumulations.
+class CodeGenerationPasses final : public llvm::legacy::PassManager {
+ public:
+  void add(llvm::Pass* added) override {
+    std::unique_ptr<llvm::Pass> pass(added);
+    if (pass->getPassID() != &llvm::MachineSchedulerID) PassManager::add(pass.release());
+  }
+};
+
 /// Gives each function debug information, so that Emitter::attributeTo can attach locations.
 void addLineTable(llvm::ArrayRef<llvm::Function*> functions, llvm::Module& module) {
   module.addModuleFlag(llvm::Module::Warning, "Debug Info Version", llvm::DEBUG_METADATA_VERSION);
@@ -190,9 +201,14 @@ std::string CodeGenerator::objectCode(const RegionPlan& plan, std::span<const Fu
                                       bool withOrigins) const {
   using enum OptimizedModule::Purpose;
   OptimizedModule optimized(*machine_, plan, keys, withOrigins ? Listing : Running);
-  return checked(llvm::orc::SimpleCompiler(*optimized.machine)(optimized.module))
-      ->getBuffer()
-      .str();
+  llvm::SmallString<0> object;
+  llvm::raw_svector_ostream stream(object);
+  CodeGenerationPasses passes;
+  llvm::MCContext* context = nullptr;
+  if (optimized.machine->addPassesToEmitMC(passes, context, stream))
+    throw InternalError("LLVM cannot make object code for this machine");
+  passes.run(optimized.module);
+  return object.str().str();
 }
 
 std::string CodeGenerator::optimizedIr(const RegionPlan& plan,

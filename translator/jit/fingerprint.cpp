@@ -60,8 +60,9 @@ std::string fingerprintOf(const RegionPlan& plan) {
   const kernel::Kernel& kernel = plan.kernel();
   Hasher hasher;
   hasher.add(kernel.name, kernel.blocks, kernel.registerBits, kernel.stackSize, plan.blockDim().x,
-             plan.blockDim().y, plan.blockDim().z, plan.threadsPerSlice());
-  for (const auto& [reg, value] : plan.knownValues()) hasher.add(reg, value);
+             plan.blockDim().y, plan.blockDim().z, plan.threadsPerSlice(),
+             plan.assumptions().hasLongGrid);
+  for (const auto& [reg, value] : plan.assumptions().values) hasher.add(reg, value);
   for (const Segment& segment : plan.segments().all()) hasher.add(segment.first, segment.end);
   return hasher.finish();
 }

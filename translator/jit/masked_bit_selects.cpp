@@ -4,6 +4,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "translator/emit/fence.h"
+
 namespace ocelot::translator {
 namespace {
 
@@ -14,15 +16,6 @@ bool mayBeBitSelect(const llvm::Value* value) {
   const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
   return instruction != nullptr && (instruction->getOpcode() == llvm::Instruction::Or ||
                                     instruction->getOpcode() == llvm::Instruction::Xor);
-}
-
-/// Only floating-point values can be fenced.
-llvm::Value* fenced(llvm::IRBuilder<>& builder, llvm::Value* value) {
-  llvm::Type* type = value->getType();
-  llvm::Type* floats = type->getWithNewType(
-      type->getScalarSizeInBits() == 32 ? builder.getFloatTy() : builder.getDoubleTy());
-  return builder.CreateBitCast(
-      builder.CreateArithmeticFence(builder.CreateBitCast(value, floats), floats), type);
 }
 
 }  // namespace

@@ -98,7 +98,7 @@ std::vector<LaneMask> findPossibleLanes(const Kernel& kernel,
                                         const analysis::Divergence& divergence,
                                         const DataDependence& dependence,
                                         const analysis::Specialization& specialization) {
-  const auto& [blockDim, lanes, isScalar, knownValues] = specialization;
+  const auto& [blockDim, lanes, isScalar, assumptions] = specialization;
   const ConditionEvaluator conditions{divergence, dependence, lanes};
   std::vector<LaneMask> possible(kernel.blocks.size());
   possible[0] = LaneMask(lowBits(isScalar ? lanes : std::min(lanes, unsigned(blockDim.volume()))));

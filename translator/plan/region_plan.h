@@ -82,7 +82,7 @@ class RegionPlan {
   // Slices
 
   Dim3 blockDim() const { return specialization_.block; }
-  const analysis::KnownValues& knownValues() const { return specialization_.knownValues; }
+  const analysis::LaunchAssumptions& assumptions() const { return specialization_.assumptions; }
   /// The vector width.
   unsigned lanes() const { return specialization_.lanes; }
   /// Whether each slice is a single thread. The whole kernel is then one region with no stops.

@@ -1,6 +1,6 @@
 #include "translator/plan/vector_width.h"
 
-#include <set>
+#include "ocelot/analysis/register_tiles.h"
 
 namespace ocelot::translator {
 namespace {
@@ -36,20 +36,6 @@ bool suitsScalars(const Operation& operation) {
   return operation.isPure() || operation.opcode() == Opcode::Ld || operation.opcode() == Opcode::St;
 }
 
-/// Whether the basic block has many multiply-adds, of factors that are each used several times.
-bool isRegisterTile(const BasicBlock& block) {
-  constexpr size_t kMinTerms = 48;
-  size_t terms = 0;
-  std::set<uint64_t> factors;
-  for (const Operation& operation : block.operations) {
-    if (operation.opcode() != Opcode::Fma && operation.opcode() != Opcode::Dp4a) continue;
-    if (operation.c().isConstant) continue;  // A step of a polynomial
-    ++terms;
-    factors.insert({operation.a().payload, operation.b().payload});
-  }
-  return terms >= kMinTerms && terms >= 2 * factors.size();
-}
-
 bool isGather(const RegionPlan& plan, const Operation& operation) {
   if (!operation.isAccess() || !plan.dependence().isScattered(operation.address())) return false;
   const analysis::Shape& address = plan.divergence().shapeOf(operation.address().reg());
@@ -80,14 +66,14 @@ bool areScalarsFaster(const RegionPlan& plan) {
 
 RegionPlan choosePlan(const emulator::Executable& executable, Dim3 blockDim,
                       unsigned requestedLanes, unsigned preferredLanes,
-                      const analysis::KnownValues& known) {
-  if (needsWholeWarps(executable)) return {executable, {blockDim, kWarpSize, false, known}};
-  if (std::ranges::any_of(executable.kernel().blocks, isRegisterTile))
+                      const analysis::LaunchAssumptions& assumptions) {
+  if (needsWholeWarps(executable)) return {executable, {blockDim, kWarpSize, false, assumptions}};
+  if (analysis::hasRegisterTile(executable.kernel()))
     preferredLanes = std::min(preferredLanes, kWarpSize / 2);
   const auto lanes =
       unsigned(std::clamp<uint64_t>(std::bit_ceil(blockDim.volume()), kMinLanes,
                                     requestedLanes >= kMinLanes ? requestedLanes : preferredLanes));
-  RegionPlan vectorPlan(executable, {blockDim, lanes, false, known});
+  RegionPlan vectorPlan(executable, {blockDim, lanes, false, assumptions});
   const auto rulesOutScalars = [&](const Operation& operation) {
     return requestedLanes == 1 ? operation.effects().convergence == Convergence::WaitsForBlock
                                : !suitsScalars(operation);
@@ -96,7 +82,7 @@ RegionPlan choosePlan(const emulator::Executable& executable, Dim3 blockDim,
       anyOperation(executable.kernel(), rulesOutScalars) ||
       (requestedLanes == 0 && !areScalarsFaster(vectorPlan)))
     return vectorPlan;
-  return {executable, {blockDim, kMinLanes, true, known}};
+  return {executable, {blockDim, kMinLanes, true, assumptions}};
 }
 
 }  // namespace ocelot::translator

@@ -20,6 +20,6 @@ namespace ocelot::translator {
 /// `requestedLanes` is the user's `--lanes`, or 0. `preferredLanes` is what suits the CPU.
 RegionPlan choosePlan(const emulator::Executable& executable, Dim3 blockDim,
                       unsigned requestedLanes, unsigned preferredLanes,
-                      const analysis::KnownValues& known);
+                      const analysis::LaunchAssumptions& assumptions);
 
 }  // namespace ocelot::translator

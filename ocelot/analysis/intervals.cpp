@@ -1,4 +1,4 @@
-#include "ocelot/analysis/footprint_intervals.h"
+#include "ocelot/analysis/intervals.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Interval arithmetic on the integers and predicates of the kernel IR, for footprint.h.
+// Interval arithmetic on the integers and predicates of the kernel IR.
 //
 // An interval may wrap around, so it needs no sign. In 32 bits, `i - 1` for i from 0 to 255 is the
 // 256 values from 0xFFFFFFFF on. Read as signed, that is -1 to 254; read as unsigned, it may be
