@@ -72,40 +72,45 @@ uint64_t baseOfGroup(const Pattern& pattern, unsigned first, LaneMask live, Valu
               : 0;
 }
 
+/// Loops over this many lanes become vector code, and no group of a pattern is shorter.
+constexpr unsigned kRun = Pattern::kShortestGroup;
+
+template <class T>
+std::array<T, kRun> valuesOfRun(const Pattern& pattern, unsigned start, T base) {
+  const auto bits = T(lowBits(pattern.bits()));
+  std::array<T, kRun> values;
+  for (unsigned lane = 0; lane < kRun; ++lane)
+    values[lane] = T((base + T(pattern.offset(start + lane))) & bits);
+  return values;
+}
+
 template <class T>
 void expandPlain(const Pattern& pattern, std::byte* storage) {
-  const auto bits = T(lowBits(pattern.bits()));
   for (unsigned first = 0, size = pattern.groupSize(); first < pattern.lanes(); first += size) {
     const T base =
         pattern.isKnown() ? 0 : T(load<T>(storage + first * sizeof(T)) - pattern.offset(first));
-    for (unsigned lane = first; lane < first + size; ++lane)
-      store(storage + lane * sizeof(T), T((base + pattern.offset(lane)) & bits));
+    for (unsigned start = first; start < first + size; start += kRun)
+      store(storage + start * sizeof(T), valuesOfRun(pattern, start, base));
   }
 }
 
 template <class T>
 bool compactPlain(const Pattern& pattern, std::byte* storage, LaneMask live) {
-  const auto bits = T(lowBits(pattern.bits()));
   const auto valueOf = [&](size_t lane) { return load<T>(storage + lane * sizeof(T)); };
   const unsigned size = pattern.groupSize();
-  std::array<T, kWarpSize / Pattern::kShortestGroup> firstValues{};
+  std::array<T, kWarpSize / kRun> firstValues{};
   for (unsigned first = 0; first < pattern.lanes(); first += size) {
     const auto base = T(baseOfGroup(pattern, first, live, valueOf));
-    const auto errorIn = [&](unsigned lane) {
-      return T(((base + pattern.offset(lane)) & bits) ^ valueOf(lane));
-    };
-    T errors = 0;
-    if (live == lowBits(pattern.lanes())) {
-      for (unsigned lane = first; lane < first + size; ++lane) errors |= errorIn(lane);
-    } else {
-      for (const unsigned lane : SetBits(live & LaneMask(lowBits(size) << first)))
-        errors |= errorIn(lane);
+    for (unsigned start = first; start < first + size; start += kRun) {
+      const std::array<T, kRun> expected = valuesOfRun(pattern, start, base);
+      if (start == first) firstValues.at(first / kRun) = expected[0];
+      if (std::memcmp(storage + start * sizeof(T), &expected, sizeof expected) == 0) continue;
+      for (const unsigned lane : SetBits(live >> start & LaneMask(lowBits(kRun))))
+        if (valueOf(start + lane) != expected[lane]) return false;
     }
-    if (errors != 0) return false;
-    firstValues.at(first / Pattern::kShortestGroup) = T((base + pattern.offset(first)) & bits);
   }
   for (unsigned first = 0; first < pattern.lanes(); first += size)
-    store(storage + first * sizeof(T), firstValues.at(first / Pattern::kShortestGroup));
+    store(storage + first * sizeof(T), firstValues.at(first / kRun));
   return true;
 }
 

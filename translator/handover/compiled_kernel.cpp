@@ -1,7 +1,5 @@
 #include "translator/handover/compiled_kernel.h"
 
-#include <ranges>
-
 #include "emulator/thread_block.h"
 #include "translator/emit/region_state.h"
 #include "translator/handover/compact_form.h"
@@ -240,12 +238,6 @@ class NativeActivation : private RegionState {
     return entry;
   }
 
-  auto shapedRegistersAt(BlockId block) const {
-    return plan_.executable().liveness().at(block) | std::views::filter([this](Register reg) {
-             return !plan_.divergence().shapeOf(reg).isVarying();
-           });
-  }
-
   /// Calls `visit(reg, lanes)` for each of the slice's live registers whose compact form differs
   /// from the expanded one, with the lanes in which it is live.
   template <class Visitor>
@@ -253,14 +245,14 @@ class NativeActivation : private RegionState {
     const std::vector<Path>& paths = block_.warp(warpOf(slice)).paths();
     if (paths.size() == 1) {
       if (const LaneMask live = slicePartOf(slice, paths[0].lanes); live != 0)
-        for (const Register reg : shapedRegistersAt(paths[0].block)) visit(reg, live);
+        for (const Register reg : plan_.shapedRegistersAt(paths[0].block)) visit(reg, live);
       return;
     }
     std::vector<std::pair<Register, LaneMask>> all;
     for (const Path& path : paths) {
       if (slicePartOf(slice, path.lanes) == 0) continue;
       const auto earlier = std::ssize(all);
-      for (const Register reg : shapedRegistersAt(path.block)) {
+      for (const Register reg : plan_.shapedRegistersAt(path.block)) {
         const auto existing = std::find_if(all.begin(), all.begin() + earlier,
                                            [reg](const auto& each) { return each.first == reg; });
         (existing != all.begin() + earlier ? *existing : all.emplace_back(reg, 0)).second |=

@@ -74,6 +74,7 @@ RegionPlan::RegionPlan(const emulator::Executable& executable,
   placeSizeCuts(predecessors);
   for (BlockId id = 0; id < boundaries_.size(); ++id)
     if (resumesWithoutSync(id)) resumePointAfter_[id] = id;
+  listShapedRegisters();
   interleavesThreadBlocks_ = canInterleaveThreadBlocks();
   convergedVersions_ = ConvergedVersions(*this);
   if (!isSmall_) splitRegionsOver(largestFunctionSize(), kMaxRegionSize);
@@ -84,6 +85,19 @@ void RegionPlan::splitEveryRegion(size_t segmentSize) {
   isSmall_ = interleavesThreadBlocks_ = false;
   convergedVersions_ = {};
   splitRegionsOver(segmentSize, segmentSize);
+}
+
+void RegionPlan::listShapedRegisters() {
+  std::set<BlockId> blocks(resumePoints_.begin(), resumePoints_.end());
+  for (BlockId id = 0; id < boundaries_.size(); ++id) {
+    if (boundaries_[id] == BoundaryKind::None) continue;
+    blocks.insert(id);
+    blocks.insert(divergence_.waitingAt(id).begin(), divergence_.waitingAt(id).end());
+  }
+  shapedRegisters_.resize(boundaries_.size());
+  for (const BlockId id : blocks)
+    std::ranges::copy_if(executable_.liveness().at(id), std::back_inserter(shapedRegisters_[id]),
+                         [this](Register reg) { return !divergence_.shapeOf(reg).isVarying(); });
 }
 
 /// A KeepInStep mark ends a region as a barrier does. It is ignored where the slice would have to

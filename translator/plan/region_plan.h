@@ -104,6 +104,11 @@ class RegionPlan {
   /// Whether the basic block's accesses get software prefetches. They do unless they are in an
   /// ordinary inner loop, whose stride the hardware prefetcher can follow.
   bool prefetchesIn(BlockId block) const;
+  /// The registers that are live at a stop or a resume point, or where lanes wait meanwhile, and
+  /// whose shape is not varying.
+  std::span<const Register> shapedRegistersAt(BlockId block) const {
+    return shapedRegisters_[block];
+  }
 
   // Boundaries
 
@@ -158,6 +163,7 @@ class RegionPlan {
   bool needsCollectiveCheck(BlockId block, const std::vector<BlockId>& predecessors) const;
   bool shouldInterleave(const analysis::Loop& loop) const;
   bool canInterleaveThreadBlocks() const;
+  void listShapedRegisters();
   size_t sizeOfRegion(BlockId entry, size_t limit) const;
   void splitRegionsOver(size_t limit, size_t segmentSize);
   size_t largestFunctionSize() const;
@@ -174,6 +180,7 @@ class RegionPlan {
   std::vector<BlockId> resumePointAfter_;
   ConvergedVersions convergedVersions_;
   BlockSet resumePoints_;
+  std::vector<std::vector<Register>> shapedRegisters_;
   Segments segments_;
   size_t maxFrontierSize_ = 0;
   bool interleavesThreadBlocks_ = false;

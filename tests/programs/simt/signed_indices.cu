@@ -8,7 +8,7 @@ __host__ __device__ inline int split(int index) {
 
 template <int kStart>
 __global__ void splitTile(int* out) {
-  for (int index = threadIdx.x + kStart; index < 1024; index += 192)
+  for (int index = int(threadIdx.x) + kStart; index < 1024; index += 192)
     out[index - kStart] = split(index);
 }
 
