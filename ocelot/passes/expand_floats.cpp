@@ -119,11 +119,62 @@ std::optional<Expression> expandFloatConversion(const Mnemonic& mnemonic, const 
   return rounded.directed(roundingOf(mnemonic));
 }
 
+/// An exact sum of zero is -0 when rounding down, unless both terms are +0.
+Expression withSignOfZeroSum(const Expression& sum, const Expression& a, const Expression& b,
+                             Rounding rounding) {
+  if (rounding != Rounding::Down) return sum;
+  return select(compareFloats(Modifier::Eq, sum, constantOf(sum.bits(), 0)),
+                (a | b) & uint64_t{1} << (sum.bits() - 1), sum);
+}
+
+/// The error comes from Dekker's Fast2Sum, which also gives its sign if the sum overflows.
+Expression expandDirectedSum(const Expression& a, const Expression& b, Rounding rounding) {
+  const uint64_t magnitude = lowBits(a.bits() - 1);
+  const Expression isALarger = compare(Modifier::Gt, a & magnitude, b & magnitude, true);
+  const Expression sum = floatArithmetic(Opcode::Add, a, b);
+  const Expression error =
+      floatArithmetic(Opcode::Sub, select(isALarger, b, a),
+                      floatArithmetic(Opcode::Sub, sum, select(isALarger, a, b)));
+  return withSignOfZeroSum(RoundedToNearest{sum, error}.directed(rounding), a, b, rounding);
+}
+
+/// The product of two f32 values is exact in f64.
+Expression expandDirectedProduct(std::span<const Expression> sources, Rounding rounding) {
+  const auto widened = [&](size_t index) { return convert(sources[index], Type::F64, Type::F32); };
+  const Expression product = floatArithmetic(Opcode::Mul, widened(0), widened(1));
+  if (sources.size() == 2) return roundDoubleToSingle(product).directed(rounding);
+  const Expression addend = widened(2);
+  const Expression sum =
+      withErrorOfSum(floatArithmetic(Opcode::Add, product, addend), product, addend).toOdd();
+  return roundDoubleToSingle(withSignOfZeroSum(sum, product, addend, rounding)).directed(rounding);
+}
+
+std::optional<Expression> expandDirectedArithmetic(const Mnemonic& mnemonic,
+                                                   std::span<const Expression> sources) {
+  const Rounding rounding = roundingOf(mnemonic);
+  switch (mnemonic.opcode()) {
+  case Opcode::Add: return expandDirectedSum(sources[0], sources[1], rounding);
+  case Opcode::Sub:
+    return expandDirectedSum(sources[0], sources[1] ^ formatOf(mnemonic.type()).signBit(),
+                             rounding);
+  case Opcode::Fma:
+    // `exp` rounds down with a constant addend, for which compiled code has a shorter form.
+    if (rounding == Rounding::Down && sources[2].constant()) return std::nullopt;
+    [[fallthrough]];
+  case Opcode::Mul:
+    if (mnemonic.type() == Type::F32) return expandDirectedProduct(sources, rounding);
+    return std::nullopt;
+  default: return std::nullopt;
+  }
+}
+
 std::optional<Expression> expandFloat(const Mnemonic& mnemonic,
                                       std::span<const Expression> sources) {
   if (mnemonic.opcode() == Opcode::Cvt) return expandFloatConversion(mnemonic, sources[0]);
   if (mnemonic.opcode() == Opcode::Testp) return expandClassTest(mnemonic, sources[0]);
   if (isNarrowFloat(mnemonic.type())) return expandHalfArithmetic(mnemonic, sources);
+  if (mnemonic.hasAny({Modifier::Rz, Modifier::Rm, Modifier::Rp}))
+    return expandDirectedArithmetic(mnemonic, sources);
   if (mnemonic.has(Modifier::KeepNan))
     return minOrMaxKeepingNan(mnemonic.opcode(), sources[0], sources[1]);
   return std::nullopt;

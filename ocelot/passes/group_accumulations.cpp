@@ -11,9 +11,8 @@ namespace {
 using namespace kernel;
 
 constexpr size_t kSumsInGroup = 4;
-constexpr size_t kMinSums = 16;
+constexpr size_t kMinSums = 8;
 constexpr size_t kMinTermsPerSum = 3;
-constexpr size_t kMinTermsPerFactor = 2;
 
 /// Consecutive operations in which the terms of each sum can move down, past those of other sums
 /// and past all other operations.
@@ -35,7 +34,7 @@ class AccumulationRun {
   /// Reorders the run, whose first operation is at `start`, if that is worthwhile.
   void reorder(std::vector<Operation>::iterator start) const {
     if (sumCount_ < kMinSums || termCount_ < kMinTermsPerSum * sumCount_ ||
-        termCount_ < kMinTermsPerFactor * factors_.size())
+        !analysis::isRegisterTile({start, groups_.size()}, termCount_ / 2))
       return;
     std::multimap<size_t, Operation> byGroup;
     for (auto operation = start; const size_t group : groups_)

@@ -15,7 +15,7 @@ using analysis::Interval;
 
 /// In operations other than copies. split-long-blocks would cut a longer basic block.
 constexpr size_t kMaxUnrolledSize = 950;
-constexpr size_t kMinProductsInLoop = 16;
+constexpr size_t kMinProductsInLoop = 8;
 constexpr size_t kMaxCountedIterations = 128;
 
 /// The registers whose values are known, at some point of an execution.
@@ -86,7 +86,7 @@ void unrollTileLoops(Kernel& kernel) {
     BasicBlock& loop = kernel.blocks[id];
     std::vector<BlockId> entries = predecessors[id];
     if (std::erase(entries, id) != 1 || entries.size() != 1 || !loop.isBranch() ||
-        loop.waitsForWarp() || !analysis::isRegisterTile(loop, kMinProductsInLoop))
+        loop.waitsForWarp() || !analysis::isRegisterTile(loop.operations, kMinProductsInLoop))
       continue;
     if (!constants) constants.emplace(kernel);
     const bool repeatsIfTrue = loop.taken == id;

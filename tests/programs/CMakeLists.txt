@@ -24,7 +24,7 @@ set(runs emulator:1 emulator:4 jit:1 jit:4)
 if(CMAKE_CROSSCOMPILING)
   # qemu is slow, and there is no aarch64 device runtime to link with.
   set(runs emulator:4 jit:4)
-  list(FILTER sources EXCLUDE REGEX "dynamic_parallelism|libraries/(thrust|curand|repeated)")
+  list(FILTER sources EXCLUDE REGEX "dynamic_parallelism|grid_sync_by_handle|libraries/(thrust|curand|repeated)")
 endif()
 set(pass "^PASS\n$")
 set(programs)

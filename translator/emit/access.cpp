@@ -91,7 +91,9 @@ IndexedAccess Access::indexed() const {
 }
 
 Value* Access::load(llvm::Type* type, Value* pointer) const {
-  if (operation.space == ptx::Space::Param) return e.loadInvariant(type, pointer);
+  if (operation.space == ptx::Space::Param ||
+      (operation.space == ptx::Space::Shared && e.isSharedConstant && !isVolatile()))
+    return e.loadInvariant(type, pointer);
   if (isIndivisible()) return loadIndivisibly(e, type, pointer);
   llvm::LoadInst* access = e.load(type, pointer, memory());
   access->setVolatile(isVolatile());

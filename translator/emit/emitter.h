@@ -77,6 +77,8 @@ class Emitter : public llvm::IRBuilder<> {
   LaneMask possibleLanes = 0;
   /// Whether the accesses of the current basic block prefetch.
   bool prefetches = false;
+  /// Whether nothing in the function can change shared memory.
+  bool isSharedConstant = false;
   /// The column of AccessHistory for the next access that prefetches.
   unsigned nextHistoryColumn = 0;
 

@@ -176,6 +176,8 @@ class AccessEmitter : Access {
 
   Value* accessIrregular() {
     const DataDependence& dependence = e.plan.dependence();
+    if (!isStore() && !isVolatile() && dependence.isProbablyUniform(operation.address()))
+      return loadOnceIfEqual();
     const bool hasQuotient = dependence.hasQuotient(operation.address());
     const auto speculated =
         (e.plan.isSmall() || hasQuotient) && !dependence.isScattered(operation.address())
@@ -190,16 +192,17 @@ class AccessEmitter : Access {
     return accessSpans(SpanAccess(regular, *spacing, *spans),
                        e.CreateAnd(speculated->holds, doesNotWrap(e, speculated->address)), [&] {
                          return hasQuotient && !isStore() && !isVolatile()
-                                    ? loadOnceIfEqual(spacing->groupSize)
+                                    ? loadOnceIfEqual()
                                     : accessLaneByLane(Note::LaneByLaneIfIrregular);
                        });
   }
 
-  Value* loadOnceIfEqual(unsigned rowLength) {
+  Value* loadOnceIfEqual() {
     const auto laneByLane = [&] { return accessLaneByLane(Note::LaneByLaneIfIrregular); };
     const auto speculated = speculateStep(e, address(), 0);
     if (!speculated) return laneByLane();
     const auto loadRows = [&] {
+      const unsigned rowLength = speculated->rowLength;
       std::vector<int> repeats(size_t{rowLength} * count);
       for (size_t element = 0; element < repeats.size(); ++element)
         repeats[element] = int(element % count);

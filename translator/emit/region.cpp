@@ -24,6 +24,12 @@ using Memory = Emitter::Memory;
 /// Iterations of a polling loop.
 constexpr uint32_t kSpinsBeforeParking = 256;
 
+bool mayChangeSharedMemory(const Operation& operation) {
+  const kernel::Effects effects = operation.effects();
+  return effects.isExternal || effects.ordersMemory ||
+         (effects.writes & kernel::spacesReachedBy(ptx::Space::Shared)) != 0;
+}
+
 class RegionEmitter {
  public:
   RegionEmitter(llvm::Function& function, const RegionPlan& plan, const TargetFeatures& features,
@@ -49,6 +55,9 @@ class RegionEmitter {
         spins_[loops_.innermostAt(id)] =
             e_.newVariable(e_.getInt32Ty(), "block" + llvm::Twine(id) + ".spins");
     }
+    e_.isSharedConstant = std::ranges::none_of(executedBlocks_, [this](BlockId id) {
+      return std::ranges::any_of(kernel_.blocks[id].operations, mayChangeSharedMemory);
+    });
     Value* lanes = sliceLoop_.open();
     for (const auto& [loop, spins] : spins_) e_.CreateStore(e_.getInt32(0), spins);
     segment_ != nullptr ? startSegment(lanes) : startSlice(lanes);

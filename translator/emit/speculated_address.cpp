@@ -77,8 +77,9 @@ class Speculator {
 
 std::optional<SpeculatedAddress> speculateStep(Emitter& emitter, const LaneValue& address,
                                                unsigned bytesPerLane) {
-  const unsigned rowLength = std::gcd(emitter.plan.blockDim().x, emitter.lanes);
-  Speculator speculator(emitter, rowLength >= Pattern::kShortestGroup ? rowLength : emitter.lanes);
+  unsigned rowLength = std::gcd(emitter.plan.blockDim().x, emitter.lanes);
+  if (rowLength < Pattern::kShortestGroup) rowLength = emitter.lanes;
+  Speculator speculator(emitter, rowLength);
   LaneValue speculated = address;
   Shape& shape = speculated.shape;
   Value* holds = nullptr;
@@ -89,7 +90,7 @@ std::optional<SpeculatedAddress> speculateStep(Emitter& emitter, const LaneValue
   } else {
     return std::nullopt;
   }
-  return SpeculatedAddress{std::move(speculated), holds};
+  return SpeculatedAddress{std::move(speculated), rowLength, holds};
 }
 
 }  // namespace ocelot::translator

@@ -12,7 +12,8 @@
 namespace ocelot::translator {
 
 struct SpeculatedAddress {
-  LaneValue address;   ///< With a shape that has a LaneSpacing
+  LaneValue address;  ///< With a shape that has a LaneSpacing
+  unsigned rowLength;
   llvm::Value* holds;  ///< Whether `address` equals the real address in all lanes
 };
 

@@ -44,7 +44,9 @@ uint8_t DataDependence::dependenciesOf(const Operation& operation,
   constexpr unsigned kMinTileBits = 10;
   const analysis::Shape& shape = divergence.shapeOf(operation.results[0]);
   const bool isVarying = shape.isVarying();
-  if (!operation.isPure()) return isVarying ? kScattered : 0;
+  if (!operation.isPure() && !isVarying) return 0;
+  if (operation.opcode() == Opcode::Ld && isProbablyUniform(operation.address())) return kQuotient;
+  if (!operation.isPure()) return kScattered;
   const bool isTiles =
       shape.isUniform() && !shape.main.isKnown() && shape.main.trailingZeros() >= kMinTileBits;
   uint8_t dependencies = isTiles ? kTiles : 0;
@@ -55,10 +57,14 @@ uint8_t DataDependence::dependenciesOf(const Operation& operation,
     const analysis::Pattern pattern = divergence.shapeOf(source.reg()).plain();
     hasLaneNumber |= !pattern.isVarying() && pattern.delta(1) != 0;
   }
+  if (hasLaneNumber) dependencies |= kColumn;
+  if (shape.isUniform()) dependencies &= uint8_t(~kColumn);
   // The high half of a product is a division by multiplication.
   if (operation.opcode() == Opcode::Div || operation.opcode() == Opcode::Rem ||
-      (operation.opcode() == Opcode::Mul && operation.has(Modifier::Hi)))
+      (operation.opcode() == Opcode::Mul && operation.has(Modifier::Hi))) {
+    if (operation.opcode() != Opcode::Rem) dependencies &= uint8_t(~kColumn);
     return isVarying ? dependencies | kQuotient : dependencies;
+  }
   return operation.opcode() == Opcode::Mul && isVarying && hasLaneNumber ? dependencies | kScattered
                                                                          : dependencies;
 }

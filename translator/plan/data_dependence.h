@@ -30,6 +30,10 @@ class DataDependence {
   /// Whether the value comes from a division that differs between lanes, as when an index is split
   /// into a row and a column. Most slices then have one row, and consecutive columns.
   bool hasQuotient(const kernel::Value& value) const { return dependsOn(value, kQuotient); }
+  /// Whether the value differs between lanes only through such a row, and so probably does not.
+  bool isProbablyUniform(const kernel::Value& value) const {
+    return hasQuotient(value) && !dependsOn(value, kScattered | kColumn);
+  }
   /// Whether the loop has an induction variable whose step depends on `gridDim`, or is an unknown
   /// number of large tiles, as when the host passes the grid's size as an argument.
   bool stridesOverGrid(const analysis::Loop& loop) const {
@@ -48,6 +52,8 @@ class DataDependence {
   /// Is a uniform multiple of a large power of two. What is computed from it need not be.
   static constexpr uint8_t kTiles = 8;
   static constexpr uint8_t kQuotient = 16;
+  /// Depends on the lane's number other than through a quotient.
+  static constexpr uint8_t kColumn = 32;
 
   struct RegisterFacts {
     const kernel::Operation* lastDefinition = nullptr;
