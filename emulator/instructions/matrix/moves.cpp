@@ -1,6 +1,6 @@
 // A register of a fragment is a tile of eight lines, each 16 bytes long (fragment.h). Where those
-// lines are also contiguous in memory, or the tile is a transposed one of 16-bit elements, a move
-// is eight vector accesses. Other fragments go element by element, through a table.
+// lines are also contiguous in memory, or become so by a transposition or by interleaving two
+// tiles, a move is a few vector accesses. Other fragments go element by element, through a table.
 
 #include "emulator/instructions/matrix/moves.h"
 
@@ -110,6 +110,13 @@ struct FragmentPlacement {
            places[count - 1].byte == places[0].byte + (count - 1) * elementBits / 8;
   }
 
+  /// Whether the registers come in pairs, with the even and the odd elements of each row.
+  bool alternatesRegisters() const {
+    return registers % 2 == 0 && places[elementsPerTile].row == places[0].row &&
+           places[elementsPerTile].byte == places[0].byte + elementBits / 8 &&
+           places[1].byte == places[0].byte + 2 * elementBits / 8;
+  }
+
   static const FragmentPlacement& of(const Issue& issue) {
     return *static_cast<const FragmentPlacement*>(issue.instruction->details);
   }
@@ -147,6 +154,49 @@ void moveByTiles(const Issue& issue) {
   }
 }
 
+/// A tile of bytes whose lines are columns of 16 rows in memory. Once each two rows are
+/// interleaved, it is a transposed tile of 16-bit elements.
+void loadTransposedBytes(const Issue& issue) {
+  requireWholeWarp(issue);
+  const FragmentPlacement& placement = FragmentPlacement::of(issue);
+  const uint64_t pitch = placement.pitchIn(issue);
+  for (size_t index = 0; index < placement.registers; ++index) {
+    const auto [row, byte] = placement.places[index * placement.elementsPerTile];
+    const auto rowAt = [rows = linesAt(issue.pointer(0, 0) + row * pitch + byte, pitch)](size_t k) {
+      return __builtin_bit_cast(Line, Vector<uint64_t, 2>{loadVector<uint64_t>(rows(k)), 0});
+    };
+    copyLines<uint16_t, kTileLines, true>(
+        linesAt(issue.result<std::byte>(index)),
+        [&](size_t pair) { return interleave<0, uint8_t>(rowAt(2 * pair), rowAt(2 * pair + 1)); });
+  }
+}
+
+/// Sums of 32 bits in a row-major matrix.
+template <bool IsLoad>
+void moveByPairsOfTiles(const Issue& issue) {
+  requireWholeWarp(issue);
+  const FragmentPlacement& placement = FragmentPlacement::of(issue);
+  const uint64_t pitch = placement.pitchIn(issue);
+  const Operand* tiles = IsLoad ? issue.instruction->results : issue.instruction->sources + 1;
+  for (size_t index = 0; index < placement.registers; index += 2) {
+    const auto [row, byte] = placement.places[index * placement.elementsPerTile];
+    const auto rows = linesAt(issue.pointer(0, 0) + row * pitch + byte, pitch);
+    const auto even = linesAt(tiles[index].in(issue.registers));
+    const auto odd = linesAt(tiles[index + 1].in(issue.registers));
+    for (size_t line = 0; line < kTileLines; ++line) {
+      const auto a = loadVector<Line>(IsLoad ? rows(line) : even(line));
+      const auto b = loadVector<Line>(IsLoad ? rows(line) + kLineBytes : odd(line));
+      const Line low = interleave<0, uint32_t>(a, b);
+      const Line high = interleave<1, uint32_t>(a, b);
+      // Interleaving eight elements three times restores their order.
+      storeVector(IsLoad ? even(line) : rows(line),
+                  IsLoad ? interleave<0, uint32_t>(low, high) : low);
+      storeVector(IsLoad ? odd(line) : rows(line) + kLineBytes,
+                  IsLoad ? interleave<1, uint32_t>(low, high) : high);
+    }
+  }
+}
+
 /// `Run` elements at a time, which must be adjacent in memory.
 template <bool IsLoad, size_t ElementBytes, size_t Run = 1>
 void moveByElements(const Issue& issue) {
@@ -171,9 +221,10 @@ template <bool IsLoad>
 Handler moveHandlerFor(const FragmentPlacement& placement) {
   if (placement.hasContiguousLines) return moveByTiles<IsLoad, false>;
   switch (placement.elementBits) {
-  case 8: return moveByElements<IsLoad, 1>;
+  case 8: return loadTransposedBytes;  // No fragment of bytes can be stored
   case 16: return moveByTiles<IsLoad, true>;
-  case 32: return moveByElements<IsLoad, 4>;
+  case 32:
+    return placement.alternatesRegisters() ? moveByPairsOfTiles<IsLoad> : moveByElements<IsLoad, 4>;
   default:
     return placement.startsWithAdjacent(4) ? moveByElements<IsLoad, 8, 4>
                                            : moveByElements<IsLoad, 8>;
