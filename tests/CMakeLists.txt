@@ -85,6 +85,7 @@ set_tests_properties(gpu/assembles_with_thread_state PROPERTIES ENVIRONMENT
 
 ocelot_gtest(estimates)
 add_subdirectory(estimates)
+add_test(NAME gpu/assembles_textures_with_built_in_tools COMMAND ${assemble} "${PROJECT_BINARY_DIR}/tests/programs/textures/surfaces")
 ocelot_gtest(check)
 add_subdirectory(check)
 ocelot_gtest(debug)

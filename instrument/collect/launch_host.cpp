@@ -1,5 +1,7 @@
 #include "instrument/collect/launch_host.h"
 
+#include "instrument/estimate/gpu_rates.h"
+
 namespace ocelot::instrument {
 namespace {
 
@@ -7,6 +9,23 @@ uint64_t blockNumberOf(const emulator::Issue& issue) {
   const Dim3 grid = issue.launch->grid;
   const auto [x, y, z] = issue.blockIndex();
   return x + uint64_t{grid.x} * (y + uint64_t{grid.y} * z);
+}
+
+uint64_t countSectors(const emulator::DescriptorUse& use) {
+  uint64_t count = 0;
+  uint64_t end = 0;  // Of the sectors that have been counted
+  for (const auto& [start, bytes] : use.ranges) {
+    const uint64_t first = std::max(start / kSectorBytes, end);
+    end = (start + bytes - 1) / kSectorBytes + 1;
+    count += end - first;
+  }
+  return count;
+}
+
+uint64_t countBytes(const emulator::DescriptorUse& use) {
+  uint64_t count = 0;
+  for (const emulator::DescriptorUse::Range& range : use.ranges) count += range.bytes;
+  return count;
 }
 
 }  // namespace
@@ -30,6 +49,7 @@ void LaunchHost::serve(const emulator::Issue& issue, uint64_t request, const uin
                        emulator::Lanes<uint64_t>& answers) {
   using enum tool::HostRequest;
   const auto which = tool::HostRequest(uint8_t(request));
+  emulator::DescriptorUse& use = emulator::DescriptorUse::ofThisWorker();
   switch (which) {
   case AllocationStart:
   case AllocationSize:
@@ -39,12 +59,20 @@ void LaunchHost::serve(const emulator::Issue& issue, uint64_t request, const uin
     }
     return;
   case Record: return deliverRecords(issue, RecordRequest::decode(request), values);
+  case WatchDescriptor: use.start(); return answers.fill(1);
+  case DescribedBytes: return answers.fill(countBytes(use.finish()));
+  case DescribedSectors: return answers.fill(countSectors(use.finish()));
+  case DescribedOperations: return answers.fill(use.finish().tensorCoreOperations);
   case TraceBudget:
   case Trace:
+  case TraceDescribed:
     if (trace == nullptr) return;
+    const auto site = uint32_t(request >> 32);
+    const auto kind = Class(uint8_t(request >> 8));
     if (which == Trace)
-      trace->add(blockNumberOf(issue), issue.warp,
-                 {uint32_t(request >> 32), Class(uint8_t(request >> 8)), issue.active, values});
+      trace->add(blockNumberOf(issue), issue.warp, {site, kind, issue.active, values});
+    if (which == TraceDescribed)
+      trace->add(blockNumberOf(issue), issue.warp, site, kind, use.finish().ranges);
     return answers.fill(uint64_t(trace->wants(blockNumberOf(issue), issue.warp)));
   }
 }

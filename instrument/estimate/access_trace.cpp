@@ -56,4 +56,19 @@ void AccessTrace::add(uint64_t block, unsigned warp, const Request& request) {
   accesses.back().endsRequest = true;
 }
 
+void AccessTrace::add(uint64_t block, unsigned warp, uint32_t site, tool::Class kind,
+                      std::span<const emulator::DescriptorUse::Range> ranges) {
+  if (!wants(block, warp) || ranges.empty()) return;
+  std::vector<LineAccess>& accesses = warps_[indexOf(block, warp)];
+  const size_t first = accesses.size();
+  for (const auto& [start, bytes] : ranges) {
+    for (uint64_t at = start - start % kSectorBytes; at < start + bytes; at += kSectorBytes) {
+      if (accesses.size() == first || accesses.back().line != at / kLineBytes)
+        accesses.push_back({at / kLineBytes, site, 0, uint8_t(kind), 1, false});
+      accesses.back().sectors |= uint8_t(1U << (at % kLineBytes / kSectorBytes));
+    }
+  }
+  accesses.back().endsRequest = true;
+}
+
 }  // namespace ocelot::instrument

@@ -6,8 +6,10 @@
 // at once. Its warps share a fixed budget equally, so of a long kernel only the start is traced.
 // Each warp has a list of its own, so the trace does not depend on how the CPU schedules them.
 
+#include <span>
 #include <vector>
 
+#include "emulator/descriptor_use.h"
 #include "instrument/include/ocelot/tool/descriptors.h"
 #include "ocelot/kernel/geometry.h"
 
@@ -40,6 +42,9 @@ class AccessTrace {
   bool wants(uint64_t block, unsigned warp) const;
   /// Workers may add to different warps at once.
   void add(uint64_t block, unsigned warp, const Request& request);
+  /// Adds one request for sorted ranges that do not overlap.
+  void add(uint64_t block, unsigned warp, uint32_t site, tool::Class kind,
+           std::span<const emulator::DescriptorUse::Range> ranges);
 
   uint64_t sampledBlocks() const { return warps_.size() / warpsPerBlock_; }
   unsigned warpsPerBlock() const { return warpsPerBlock_; }

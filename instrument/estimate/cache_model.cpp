@@ -99,12 +99,18 @@ class Replay {
     for (bool isLast = false; !isLast; warp.rest = warp.rest.subspan(1)) {
       const AccessTrace::LineAccess& access = warp.rest.front();
       ++request.lines;
-      request.latency = std::max(request.latency, tool::Class(access.kind) == tool::Class::Load
-                                                      ? load(access, *warp.l1, request)
-                                                      : write(access, request));
+      request.latency = std::max(request.latency, serve(access, *warp.l1, request));
       isLast = access.endsRequest;
     }
     traffic_[site].add(request, weight_);
+  }
+
+  double serve(const AccessTrace::LineAccess& access, Cache& l1, Traffic& request) {
+    switch (tool::Class(access.kind)) {
+    case tool::Class::Load: return load(access, l1, request);
+    case tool::Class::Copy: return readFromL2(l2_.use(access.line), access.sectors, request);
+    default: return write(access, request);
+    }
   }
 
   /// A hit on sectors that are still on their way waits for them.

@@ -3,9 +3,10 @@
 // Replays a launch's trace through a model of a GPU's caches.
 //
 // The thread blocks of a wave are dealt out to the multiprocessors, and their warps take turns, one
-// request each. Each multiprocessor has an L1, through which stores pass and atomics do not go. All
-// share the L2, which writes back. Both have lines of four sectors, are fully associative, and
-// start empty, so the outcome does not depend on where the program's allocations lie.
+// request each. Each multiprocessor has an L1, which stores pass through, and atomics and tensor
+// copies go past. All share the L2, which writes back. Both have lines of four sectors, are fully
+// associative, and start empty, so the outcome does not depend on where the program's allocations
+// lie.
 //
 // If two warps of a thread block each load the same 128 bytes, that is 8 sectors in L1 with 4 hits,
 // and 4 sectors in L2, all of which are read from DRAM.

@@ -45,9 +45,11 @@ class Estimator {
         blocksInBusiest_(std::ceil(double(resources.blocks) / gpu.model.multiprocessors)),
         resident_(std::min<double>(resources.residentBlocks, blocksInBusiest_)),
         issues_(counted("basic_block_issues")) {
+    const BySite operations = counted("tensor_core_operations");
     for (const Site& site : index_.sites) {
-      issues_[index_.idOf(site)] = issues_[index_.basicBlockStarts[site.basicBlock]];
-      costs_.push_back(costOf(site, gpu));
+      const size_t id = index_.idOf(site);
+      issues_[id] = issues_[index_.basicBlockStarts[site.basicBlock]];
+      costs_.push_back(costOf(site, issues_[id] != 0 ? operations[id] / issues_[id] : 0, gpu));
     }
     modelCaches(trace);
     addSpills();
@@ -117,11 +119,13 @@ class Estimator {
 
   /// The trace gives each site's traffic for a request, and the counters give the requests.
   void modelCaches(const AccessTrace& trace) {
+    const BySite fetches = counted("texture_requests");
+    const BySite texels = counted("texture_sectors");
     const BySite loads = counted("global_load_requests");
     const BySite stores = counted("global_store_requests");
     const BySite atomics = counted("global_atomic_requests");
-    const BySite requests =
-        forEachSite([&](size_t site) { return loads[site] + stores[site] + atomics[site]; });
+    const BySite requests = forEachSite(
+        [&](size_t site) { return fetches[site] + loads[site] + stores[site] + atomics[site]; });
     const BySite sectors = counted("global_sectors");
     const BySite ideal = counted("global_ideal_sectors");
     const unsigned multiprocessors = gpu_.model.multiprocessors;
@@ -136,7 +140,8 @@ class Estimator {
         traffic_[site].add(sampled[site], requests[site] / sampled[site].requests);
       } else {
         traffic_[site] =
-            streamingTraffic(requests[site], sectors[site], ideal[site], loads[site] != 0);
+            streamingTraffic(requests[site], sectors[site] + texels[site],
+                             ideal[site] + texels[site], loads[site] + fetches[site] != 0);
       }
       if (requests[site] != 0)
         costs_[site].latency = (traffic_[site].latency + traffic_[site].lines) / requests[site];

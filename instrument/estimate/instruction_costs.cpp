@@ -10,10 +10,10 @@ class CostModel {
   CostModel(const Site& site, const GpuRates& gpu)
       : site_(site), mnemonic_(site.instruction->mnemonic), gpu_(gpu) {}
 
-  InstructionCost run() {
+  InstructionCost run(double tensorCoreOperations) {
     const auto is = [&](Class wanted) { return overlap(site_.traits.classes, wanted); };
-    if (site_.traits.tensorCoreOperations != 0) {
-      addProduct();
+    if (tensorCoreOperations != 0) {
+      addProduct(tensorCoreOperations);
     } else if (!site_.traits.accesses.empty()) {
       addAccess(site_.traits.accesses.front());
     } else if (is(Class::Arithmetic) && overlap(site_.traits.types, tool::Type::Float)) {
@@ -59,16 +59,24 @@ class CostModel {
            source.special().family != ptx::Special::Nctaid;
   }
 
+  unsigned bitsOfFactors() const {
+    using enum ptx::Modifier;
+    if (mnemonic_.types().size() > 2) return bitsOf(mnemonic_.types()[1]);
+    if (mnemonic_.hasAny({KindMxf4, KindMxf4nvf4})) return 4;
+    if (mnemonic_.hasAny({KindI8, KindF8f6f4, KindMxf8f6f4})) return 8;
+    return mnemonic_.has(KindTf32) ? 32 : 16;
+  }
+
   /// A tensor core's rate halves each time that the elements' width doubles.
-  void addProduct() {
-    const auto types = mnemonic_.types();
-    const double bits = types.size() > 2 ? bitsOf(types[1]) : 16;
-    const double operations = double(site_.traits.tensorCoreOperations) * kWarpSize /
-                              (mnemonic_.has(ptx::Modifier::Sp) ? 2 : 1);
+  void addProduct(double denseOperations) {
+    const double bits = bitsOfFactors();
+    const double operations = denseOperations / (mnemonic_.has(ptx::Modifier::Sp) ? 2 : 1);
     const double doubleRate = gpu_.hasFastDoubles() ? 4.0 * gpu_.floatLanes() / 2 : 4;
     const double rate = bits == 64 ? doubleRate : gpu_.model.tensorFlopsPerClock * 16 / bits;
     cost_.work[size_t(Unit::Tensor)] = operations / rate;
-    cost_.issues = std::max(1.0, operations * bits / 16 / 4096);
+    cost_.issues = mnemonic_.opcode() == ptx::Opcode::Tcgen05Mma
+                       ? 1
+                       : std::max(1.0, operations * bits / 16 / 4096);
     cost_.latency = latency::kTensor;
   }
 
@@ -158,6 +166,8 @@ class CostModel {
 
 }  // namespace
 
-InstructionCost costOf(const Site& site, const GpuRates& gpu) { return CostModel(site, gpu).run(); }
+InstructionCost costOf(const Site& site, double tensorCoreOperations, const GpuRates& gpu) {
+  return CostModel(site, gpu).run(tensorCoreOperations);
+}
 
 }  // namespace ocelot::instrument

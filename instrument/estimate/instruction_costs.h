@@ -23,6 +23,7 @@ struct InstructionCost {
   double operator[](Unit unit) const { return work[size_t(unit)]; }
 };
 
-InstructionCost costOf(const Site& site, const GpuRates& gpu);
+/// `tensorCoreOperations` are those of an average issue, as they were counted.
+InstructionCost costOf(const Site& site, double tensorCoreOperations, const GpuRates& gpu);
 
 }  // namespace ocelot::instrument

@@ -1,6 +1,7 @@
 #include "instrument/gpu/tool_expander.h"
 
 #include "instrument/gpu/operands.h"
+#include "instrument/include/ocelot/tool/descriptors.h"
 #include "instrument/inject/specialize.h"
 #include "ocelot/ptx/module.h"
 #include "ocelot/support/error.h"
@@ -94,6 +95,10 @@ ToolExpander::ToolExpander(const Program& program, const lowering::CallGraph& ca
     : module_(module), callsRoutines_(countExpansions(program, calls) > kMaxInlinedRoutines) {}
 
 void ToolExpander::expand(const Instruction& instruction, CodeWriter& code) {
+  if (instruction.mnemonic.opcode() == Opcode::ToolHost && instruction.operands[1].isConstant() &&
+      tool::HostRequest(uint8_t(instruction.operands[1].value)) >=
+          tool::HostRequest::WatchDescriptor)
+    return code.emit({Opcode::Mov, Type::U64}, {instruction.operands[0], integer(0)});
   if (!callsRoutines_) return inlineRoutine(instruction, instruction.operands, code);
 
   std::vector<Operand> arguments;

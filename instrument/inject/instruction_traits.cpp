@@ -73,9 +73,10 @@ unsigned productOperationsOf(const Mnemonic& mnemonic) {
          kWarpSize;
 }
 
-unsigned floatOperationsOf(const Mnemonic& mnemonic) {
+unsigned floatOperationsOf(const Mnemonic& mnemonic, unsigned ofProduct) {
   using enum Opcode;
   if (!isFloat(elementOf(mnemonic.type()))) return 0;
+  if (ofProduct != 0) return ofProduct;
   const unsigned elements = isPair(mnemonic.type()) ? 2 : 1;
   switch (mnemonic.opcode()) {
   case Fma:
@@ -84,9 +85,6 @@ unsigned floatOperationsOf(const Mnemonic& mnemonic) {
   case Sub:
   case Mul:
   case Div: return elements;
-  case Mma:
-  case WmmaMma:
-  case Wgmma: return productOperationsOf(mnemonic);
   default: return mnemonic.opcode() >= Rcp && mnemonic.opcode() <= Tanh ? elements : 0;
   }
 }
@@ -106,7 +104,9 @@ std::vector<MemoryAccess> accessesOf(const ptx::Program& program, ptx::FunctionI
                                      const ptx::Instruction& instruction) {
   const auto& [mnemonic, spelling, guard, operands, position, isInjected] = instruction;
   const Class kind = classOf(mnemonic.opcode());
-  if (kind == Class::Texture) return {{kind, Space::Texture}};
+  if (kind == Class::Texture)
+    return {{kind, Space::Texture, nullptr, 0,
+             mnemonic.opcode() == Opcode::Sust || mnemonic.opcode() == Opcode::Sured}};
   switch (mnemonic.opcode()) {
   case Opcode::Wgmma:
   case Opcode::Tcgen05Mma:
@@ -121,7 +121,7 @@ std::vector<MemoryAccess> accessesOf(const ptx::Program& program, ptx::FunctionI
   if (kind == Class::Matrix)
     return {matrixAccessOf(instruction, flagsFor(mnemonic.space()), *address)};
   if (mnemonic.opcode() == Opcode::CpAsyncTensor || mnemonic.opcode() == Opcode::CpReduceTensor)
-    return {{kind, flagsFor(mnemonic.space())}};
+    return {{kind, flagsFor(mnemonic.space()), nullptr, 0, mnemonic.space() == ptx::Space::Global}};
   if (kind == Class::Copy && mnemonic.opcode() != Opcode::CpAsync) {
     // A bulk copy's size is its first operand. Its destination's space is written first.
     const Space target = flagsFor(mnemonic.space());
@@ -181,9 +181,8 @@ InstructionTraits::InstructionTraits(const ptx::Program& program, ptx::FunctionI
   } catch (const std::runtime_error&) {
     return;  // A GPU may still run it, and on a CPU lowering reports the error
   }
-  floatOperations = floatOperationsOf(instruction.mnemonic);
-  if (overlap(classes, Class::Matrix))
-    tensorCoreOperations = productOperationsOf(instruction.mnemonic);
+  tensorCoreOperations = productOperationsOf(instruction.mnemonic);
+  floatOperations = floatOperationsOf(instruction.mnemonic, tensorCoreOperations);
   accesses = accessesOf(program, function, instruction);
   for (size_t index = 0; index < rules.size(); ++index)
     if (rules[index]->kind != OperandRule::Kind::Unchecked)

@@ -44,6 +44,16 @@ OCELOT_PROBE(trace, before(Class::Access | Class::Matrix).in(Space::Global)) {
       is_traced.set(detail::askHost(request, access.address));
 }
 
+// The `memory` tool has asked to watch these. Tensor loads go past L1.
+OCELOT_PROBE(trace_described, after(Class::Texture | Class::Copy)) {
+  if (!site.usesDescriptor() || is_traced.get() == 0) return;
+  const Class load = site.is(Class::Copy) ? Class::Copy : Class::Load;
+  is_traced.set(detail::askHost(u32(HostRequest::TraceDescribed) |
+                                    u32(site.isWrite() ? Class::Store : load) << 8 |
+                                    u64{site.id()} << 32,
+                                0));
+}
+
 // A wide access needs a wavefront for each 128 distinct bytes, and for each 8 that a lane receives.
 OCELOT_PROBE(wide, before(Class::Load | Class::Store).in(Space::Shared)) {
   const u32 size = site.mergedBytes();

@@ -24,6 +24,15 @@ OCELOT_PROBE(issue, before().evenIfDisabled()) {
   if (site.is(Class::Barrier)) barriers.addOnce();
 }
 
+// The shape of this product is in an operand's descriptor.
+OCELOT_PROBE(watch, before().named("tcgen05.mma")) {
+  detail::askHost<HostRequest::WatchDescriptor>();
+}
+
+OCELOT_PROBE(described, after().named("tcgen05.mma")) {
+  tensor_core_operations.addOnce(detail::askHost<HostRequest::DescribedOperations>());
+}
+
 OCELOT_PROBE(enter, basicBlockEntry()) {
   basic_block_executions.add();
   basic_block_issues.addOnce();

@@ -26,6 +26,8 @@ OCELOT_SITE_TABLE(shared_bank_conflicts);
 OCELOT_SITE_TABLE(local_bytes);
 OCELOT_SITE_TABLE(constant_requests);
 OCELOT_SITE_TABLE(constant_replays);
+OCELOT_SITE_TABLE(texture_requests);
+OCELOT_SITE_TABLE(texture_sectors);
 OCELOT_COUNTER(unmeasured_requests);
 
 namespace {
@@ -57,8 +59,20 @@ __device__ __forceinline__ void countSharedRequest(u64 address, u32 size, bool m
   shared_bank_conflicts.addOnce(warp::bankConflicts(address, size, mayBroadcast));
 }
 
-__device__ __forceinline__ bool isTensorCopy(Site site) {
-  return site.isNamed("cp.async.bulk.tensor") || site.isNamed("cp.reduce.async.bulk.tensor");
+/// One thread's copy is one request. Of the active lanes, all add their `size` and `sectors`.
+__device__ __forceinline__ void countBulkCopy(bool isWrite, u64 size, u64 sectors) {
+  if (isWrite) {
+    global_store_requests.add();
+    global_store_sectors.add(sectors);
+    global_store_bytes.add(size);
+  } else {
+    global_load_requests.add();
+    global_load_sectors.add(sectors);
+    global_load_bytes.add(size);
+  }
+  bytes.add(size);
+  global_sectors.add(sectors);
+  global_ideal_sectors.add((size + 31) / 32);
 }
 
 /// The lanes beyond the first at each address.
@@ -114,26 +128,31 @@ OCELOT_PROBE(constant, before(Class::Load).in(Space::Constant)) {
   constant_replays.addOnce(warp::footprint(site.address(), site.bytes()).bytes / site.bytes() - 1);
 }
 
-// One thread's bulk copy is one request. The addresses of a tensor copy lie in its tensor map.
 OCELOT_PROBE(bulk, before(Class::Copy).in(Space::Global)) {
-  if (site.bytes() != 0 || isTensorCopy(site)) return;
+  if (site.bytes() != 0 || site.usesDescriptor()) return;
   const u64 size = site.operand(0).bits;
-  const u64 sectors = (site.address() % 32 + size + 31) / 32;
-  if (site.isWrite()) {
-    global_store_requests.add();
-    global_store_sectors.add(sectors);
-    global_store_bytes.add(size);
-  } else {
-    global_load_requests.add();
-    global_load_sectors.add(sectors);
-    global_load_bytes.add(size);
-  }
-  bytes.add(size);
-  global_sectors.add(sectors);
-  global_ideal_sectors.add((size + 31) / 32);
+  countBulkCopy(site.isWrite(), size, (site.address() % 32 + size + 31) / 32);
 }
 
-OCELOT_PROBE(unmeasured, before(Class::Texture | Class::Copy | Class::Matrix)
-                             .in(Space::Global | Space::Shared | Space::Texture)) {
-  if (site.is(Class::Copy) ? isTensorCopy(site) : site.bytes() == 0) unmeasured_requests.addOnce();
+OCELOT_PROBE(watch, before(Class::Texture | Class::Copy)) {
+  if (site.usesDescriptor() && detail::askHost<HostRequest::WatchDescriptor>() == 0)
+    unmeasured_requests.addOnce();
+}
+
+OCELOT_PROBE(described, after(Class::Texture | Class::Copy)) {
+  if (!site.usesDescriptor()) return;
+  const u64 sectors = detail::askHost<HostRequest::DescribedSectors>();
+  if (sectors == 0) return;
+  if (site.is(Class::Texture)) {
+    texture_requests.addOnce();
+    texture_sectors.addOnce(sectors);
+  } else {
+    const u64 share = warp::isLeader() ? 1 : 0;
+    countBulkCopy(site.isWrite(), share * detail::askHost<HostRequest::DescribedBytes>(),
+                  share * sectors);
+  }
+}
+
+OCELOT_PROBE(unmeasured, before(Class::Matrix).in(Space::Shared)) {
+  if (site.bytes() == 0) unmeasured_requests.addOnce();
 }

@@ -127,8 +127,8 @@ std::vector<std::string> caveatsOf(const RunTotals& run) {
       "Records of {} were dropped; a larger --stream-size keeps more.", caveats);
   explainKernels(
       run, [](Kernel kernel) { return kernel.counts["unmeasured_requests"] != 0; },
-      "The textures, tensor copies or warpgroup products of {} are not among the sectors and bank "
-      "conflicts, nor the traffic of an estimate.",
+      "Some accesses of {} are not among the sectors and bank conflicts: the factors of warpgroup "
+      "products, or on a GPU those through textures and tensor maps.",
       caveats);
   explainKernels(run, lacksLines,
                  "Compile with -lineinfo to see source lines instead of PTX lines for {}.",

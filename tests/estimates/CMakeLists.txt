@@ -5,4 +5,4 @@ target_sources(estimates_tests PRIVATE ../command/command.cpp ../command/profile
 target_compile_options(estimates_tests PRIVATE -O0)
 target_compile_definitions(estimates_tests PRIVATE "OCELOT_COMMAND=\"$<TARGET_FILE:ocelot>\""
                            "OCELOT_TEST_DIR=\"${PROJECT_BINARY_DIR}/tests\"")
-add_dependencies(estimates_tests estimate_fixtures example_tools test_binaries)
+add_dependencies(estimates_tests estimate_fixtures example_tools test_binaries blackwell_program)

@@ -33,6 +33,31 @@ TEST(MemoryCounts, CoverMatrices) {
   EXPECT_THAT(run.counts("tensor_core_operations"), ElementsAre(0, 0, 2 * 16 * 16 * 16));
 }
 
+TEST(MemoryCounts, CoverTextures) {
+  const Words names{"texels-adjacent", "texels-between", "texels-apart"};
+  const Profiled run = countInBothEngines(names);
+  EXPECT_THAT(run.counts("texture_requests"), ElementsAre(1, 1, 1));
+  // Between texels, the warp filters 33 floats of each of two rows.
+  EXPECT_THAT(run.counts("texture_sectors"), ElementsAre(4, 2 * 5, 32));
+  EXPECT_THAT(run.counts("unmeasured_requests"), ElementsAre(0, 0, 0));
+  EXPECT_THAT(profileSubjects({"--device-model=t4"}, names).counts("dram_read_bytes"),
+              ElementsAre(4 * 32, 2 * 5 * 32, 32 * 32));
+}
+
+// The product has matrices of 1,024 x 1,024 halves, and tiles of 128 x 128.
+TEST(MemoryCounts, CoverTensorCopiesAndBlackwellProducts) {
+  constexpr uint64_t kSide = 1024;
+  constexpr uint64_t kFactorBytes = 2 * kSide * kSide * 2;
+  const Profiled run({"--device-model=b200", "--launches=0:1"},
+                     {OCELOT_TEST_DIR "/../benchmarks/tuned/blackwell", "0"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  const auto first = [&](const char* metric) { return run.launches.at(0)["metrics"][metric]; };
+  EXPECT_EQ(first("tensor_core_operations"), 2 * kSide * kSide * kSide);
+  EXPECT_EQ(first("global_load_bytes"), kFactorBytes * (kSide / 128));
+  EXPECT_EQ(first("dram_read_bytes"), kFactorBytes);
+  EXPECT_GT(first("estimated_tensor_ns"), 0);
+}
+
 TEST(MemoryCounts, MergeAlignedNeighbours) {
   const Profiled run = countInBothEngines({"neighbours", "neighbours-shifted"});
   EXPECT_THAT(run.counts("shared_requests"), ElementsAre(1 + 1, 1 + 2));

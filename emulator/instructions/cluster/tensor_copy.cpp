@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "emulator/descriptor_use.h"
 #include "emulator/executable.h"
 #include "emulator/instructions/cluster/delivery.h"
 #include "emulator/instructions/cluster/reduction.h"
@@ -144,6 +145,8 @@ class TensorCopy {
     const SharedPlace tile = locate(issue_, lane_, issue_.pointer(OperandName::Address, lane_),
                                     extent, kTileAlignment, what);
     box_.listRows(rows_);
+    if (DescriptorUse* use = DescriptorUse::wantedBy(issue_))
+      for (const auto& [start, first, end] : rows_) use->add(start + first, end - first);
     return {tile, uint32_t(extent)};
   }
 

@@ -14,6 +14,7 @@
 
 #include <cmath>
 
+#include "emulator/descriptor_use.h"
 #include "emulator/instructions/float_format.h"
 #include "emulator/instructions/matrix/product.h"
 #include "emulator/instructions/tensor_memory/access.h"
@@ -78,6 +79,9 @@ class TensorMemoryProduct {
     forEachPart([&](const Part& part) { describe(part, accesses); });
     if (!accesses.announceAs(AsyncKind::TensorCore)) return;
 
+    if (DescriptorUse* use = DescriptorUse::wantedBy(issuer_.issue))
+      use->tensorCoreOperations += uint64_t{2} * descriptor_.m * descriptor_.n * depth();
+
     TileBuffer<kMaxTilesOfB> b;
     const size_t tilesPerBlock = descriptor_.n / group_.size() / kTileLines * form_.depthTiles;
     for (unsigned index = 0; index < group_.size(); ++index)
@@ -103,6 +107,10 @@ class TensorMemoryProduct {
     }
   }
 
+  /// K. An element of six bits takes a byte.
+  unsigned depth() const {
+    return form_.depthTiles * kLineBytes * 8 / std::bit_ceil(bitsOf(form_.b));
+  }
   unsigned depthTilesOfA() const { return form_.depthTiles / (form_.isSparse ? 2 : 1); }
   bool hasWideElements() const { return bitsOf(form_.a) >= 16; }
 

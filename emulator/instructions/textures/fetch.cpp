@@ -27,7 +27,7 @@ void sample(const Issue& issue, const Lookup& lookup, const Image& image, Texels
   const bool isLinear = lookup.texture().sampler.isLinear && lookup.canFilter();
   if (Corners corners; findInteriorCorners(lookup, image, isLinear, corners)) {
     prefetchAhead(issue, corners);
-    return readTexels(lookup.texture(), corners, texels);
+    return lookup.read(corners, texels);
   }
   if (isLinear) return Footprint(lookup, image, Footprint::Extent::Box).filter(texels);
   Footprint(lookup, image, Footprint::Extent::Nearest).read(0, texels);

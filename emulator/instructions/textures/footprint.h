@@ -23,7 +23,7 @@ class Footprint {
   void read(unsigned corner, Texels& texels) {
     begin(false, false);
     locate(corner);
-    readTexels(lookup_.texture(), corners_, texels);
+    lookup_.read(corners_, texels);
   }
 
   /// Filters the box linearly. The products of weights are exact. At texel centres, the far sides
@@ -51,7 +51,7 @@ class Footprint {
         weights[lane] = (*factors[0])[lane] * (*factors[1])[lane] * (*factors[2])[lane];
       locate(corner);
     }
-    readTexels(lookup_.texture(), corners_, texels);
+    lookup_.read(corners_, texels);
   }
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "emulator/descriptor_use.h"
 #include "emulator/instructions/textures/axis.h"
 #include "emulator/instructions/textures/cube.h"
 #include "emulator/instructions/textures/objects.h"
@@ -75,7 +76,21 @@ class Lookup {
     }
   }
 
+  void read(const Corners& corners, Texels& texels) const {
+    if (DescriptorUse* use = DescriptorUse::wantedBy(issue_)) record(corners, *use);
+    readTexels(texture_, corners, texels);
+  }
+
  private:
+  [[gnu::noinline]] void record(const Corners& corners, DescriptorUse& use) const {
+    const unsigned together = corners.areInPairs ? 2 : 1;
+    for (unsigned corner = 0; corner < corners.count; corner += together)
+      for (const unsigned lane : SetBits(lanes_))
+        if (!corners.mayBeOutside || corners.sides[corner][lane] >= 0)
+          use.add(corners.start + corners.offsets[corner][lane],
+                  together * texture_.format.bytes());
+  }
+
   void checkGeometry(const TextureGeometry& geometry, unsigned lane) const {
     if (texture_.kind == Texture::Kind::Buffer && (!isIndexed_ || geometry.dimensions != 1))
       failOnGeometry(issue_, lane, "linear memory and needs `tex1Dfetch`");

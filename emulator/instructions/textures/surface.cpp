@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "emulator/descriptor_use.h"
 #include "emulator/instructions/handlers.h"
 #include "emulator/instructions/small_floats.h"
 #include "emulator/instructions/textures/objects.h"
@@ -38,6 +39,9 @@ class SurfaceAccess {
       addAxis(along(2), 0, image.size[2], image.slicePitch);
     }
 
+    if (DescriptorUse* use = DescriptorUse::wantedBy(issue))
+      for (const unsigned lane : SetBits(operation.has(Modifier::Zero) ? lanes & ~outside_ : lanes))
+        use->add(reinterpret_cast<const void*>(addresses_[lane]), bytes);
     if (operation.has(Modifier::Zero)) return;
     // An access that is wider than a row cannot be clamped into it.
     const bool clamps = operation.has(Modifier::Clamp) && perRow != 0;

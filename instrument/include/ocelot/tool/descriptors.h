@@ -196,6 +196,13 @@ enum class HostRequest : u32 {
   Record,       ///< Above it, the stream's id. The value points to the record
   TraceBudget,  ///< Whether the cache model wants this warp's accesses
   Trace,  ///< Above it, a byte of `Class`, 16 bits of size and the site. Answers as TraceBudget
+  // The rest concern what an instruction does through a texture, a tensor map or the like. On a GPU
+  // they answer 0.
+  WatchDescriptor,      ///< Before the instruction, and answers 1. The others follow it
+  DescribedBytes,       ///< The distinct bytes of global memory
+  DescribedSectors,     ///< The sectors in which those lie
+  DescribedOperations,  ///< Of tensor cores
+  TraceDescribed,       ///< As Trace, for those bytes
 };
 
 /// An option's default is in `integer` or in `real`, as its kind says.

@@ -55,6 +55,12 @@ OCELOT_INLINE u64 askHost(u64 request, u64 value) {
   asm volatile("tool.host.u64 %0, %1, %2;" : "=l"(answer) : "l"(request), "l"(value) : "memory");
   return answer;
 }
+template <HostRequest Request>
+OCELOT_INLINE u64 askHost() {
+  u64 answer = 0;
+  asm volatile("tool.host.u64 %0, %1, 0;" : "=l"(answer) : "n"(u32(Request)) : "memory");
+  return answer;
+}
 template <u32 Id>
 OCELOT_INLINE void send(const void* record) {
   asm volatile("{ .reg .u64 unused; tool.host.u64 unused, %0, %1; }" ::"n"(

@@ -62,6 +62,12 @@ struct Site {
   }
   OCELOT_INLINE bool is(Class any) { return overlap(Class(detail::fact<Fact::Classes>()), any); }
   OCELOT_INLINE bool has(Type any) { return overlap(Type(detail::fact<Fact::Types>()), any); }
+  /// Whether the instruction reaches memory through a texture, a surface or a tensor map, so that
+  /// no operand has its addresses.
+  OCELOT_INLINE bool usesDescriptor() {
+    return is(Class::Texture) || isNamed("cp.async.bulk.tensor") ||
+           isNamed("cp.reduce.async.bulk.tensor");
+  }
   /// The floating-point operations of one thread. A fused multiply-add counts twice.
   OCELOT_INLINE u32 floatOperations() { return u32(detail::fact<Fact::FloatOperations>()); }
   /// One thread's share of the multiplications and additions of a matrix product, of any type.
