@@ -1,5 +1,7 @@
 #include "translator/plan/vector_width.h"
 
+#include <set>
+
 #include "ocelot/analysis/register_tiles.h"
 
 namespace ocelot::translator {
@@ -34,6 +36,23 @@ bool needsWholeWarps(const emulator::Executable& executable) {
 /// emulator once for each thread, not each warp, for any operation with other effects.
 bool suitsScalars(const Operation& operation) {
   return operation.isPure() || operation.opcode() == Opcode::Ld || operation.opcode() == Opcode::St;
+}
+
+/// Whether a loop updates so many varying values that they would not fit in a CPU's registers.
+bool carriesManyValues(const RegionPlan& plan) {
+  constexpr size_t kManyValues = 12;
+  const analysis::Loops& loops = plan.executable().loops();
+  for (analysis::LoopId id = 0; id < loops.size(); ++id) {
+    std::set<Register> carried;
+    for (BlockId block = loops[id].header; block < loops[id].latch; ++block)
+      for (const Operation& operation : plan.kernel().blocks[block].operations)
+        for (const Register reg : operation.results)
+          if (plan.divergence().shapeOf(reg).isVarying() &&
+              plan.executable().liveness().isLive(reg, loops[id].header))
+            carried.insert(reg);
+    if (carried.size() >= kManyValues) return true;
+  }
+  return false;
 }
 
 bool isGather(const RegionPlan& plan, const Operation& operation) {
@@ -78,11 +97,13 @@ RegionPlan choosePlan(const emulator::Executable& executable, Dim3 blockDim,
     return requestedLanes == 1 ? operation.effects().convergence == Convergence::WaitsForBlock
                                : !suitsScalars(operation);
   };
-  if (requestedLanes >= kMinLanes || !vectorPlan.isSmall() ||
-      anyOperation(executable.kernel(), rulesOutScalars) ||
-      (requestedLanes == 0 && !areScalarsFaster(vectorPlan)))
-    return vectorPlan;
-  return {executable, {blockDim, kMinLanes, true, assumptions}};
+  if (requestedLanes >= kMinLanes) return vectorPlan;
+  if (vectorPlan.isSmall() && !anyOperation(executable.kernel(), rulesOutScalars) &&
+      (requestedLanes == 1 || areScalarsFaster(vectorPlan)))
+    return {executable, {blockDim, kMinLanes, true, assumptions}};
+  if (lanes == kWarpSize && carriesManyValues(vectorPlan))
+    return {executable, {blockDim, kWarpSize / 2, false, assumptions}};
+  return vectorPlan;
 }
 
 }  // namespace ocelot::translator

@@ -5,7 +5,8 @@
 // - A kernel that can tell which lanes run together gets whole warps. Collectives, volatile
 //   accesses and polling loops can all tell.
 // - Any other gets the width that suits the CPU, or less if the thread block is smaller.
-// - One with a register tile gets at most 16, so that a group of its sums fits in registers.
+// - One with a register tile gets at most 16, so that a group of its sums fits in registers. So
+//   does one whose loop updates many other values.
 // - A small kernel of arithmetic, loads and stores becomes a scalar loop over its threads if a cost
 //   model says that gathers would dominate its vector form.
 //
