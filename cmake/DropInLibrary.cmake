@@ -1,15 +1,17 @@
 # ocelot_drop_in_library(TARGET FILE name MAJOR number LIKE library NAMES regex [VERSIONED]
-#                        REFUSAL status value [EXTRA name...] [ALIAS_PREFIX text] LINK item...)
+#                        REFUSAL status value [EXTRA name...] [ALIAS_PREFIX text] [NEEDS target...]
+#                        LINK item...)
 #
 # Builds lib<name>.so.<number> from the object libraries and other items after LINK. It exports the
 # functions of NVIDIA's library LIKE whose whole names match NAMES, those after EXTRA, and nothing
 # else. With VERSIONED, their symbol version is the library's own name, as in NVIDIA's. An export
 # that nothing defines gets a stub, which names itself once and returns the status after REFUSAL.
 # With ALIAS_PREFIX, each function is exported a second time with that text before its name.
+# It depends on the libraries after NEEDS as NVIDIA's does, so `dlsym` finds their functions in it too.
 #
 # The global property OCELOT_DROP_IN_FILES lists the names of the libraries' files.
 function(ocelot_drop_in_library target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "VERSIONED" "FILE;MAJOR;LIKE;NAMES;ALIAS_PREFIX" "REFUSAL;EXTRA;LINK")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "VERSIONED" "FILE;MAJOR;LIKE;NAMES;ALIAS_PREFIX" "REFUSAL;EXTRA;NEEDS;LINK")
   execute_process(COMMAND "${CMAKE_NM}" --dynamic --defined-only "${arg_LIKE}"
                   OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX MATCHALL " [TW] [A-Za-z0-9_]+" names "${symbols}")
@@ -41,6 +43,7 @@ function(ocelot_drop_in_library target)
   target_compile_options(${target} PRIVATE -O0)
   target_include_directories(${target} SYSTEM PRIVATE "${generated}")
   target_link_libraries(${target} PRIVATE ${arg_LINK} ocelot_libraries)
+  target_link_libraries(${target} PRIVATE -Wl,--push-state,--no-as-needed ${arg_NEEDS} -Wl,--pop-state)
   # With nodelete the library outlives dlclose, since queued work points into its code.
   target_link_options(${target} PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic LINKER:-z,nodelete
                                         "LINKER:--version-script=${generated}/exports.map" ${aliases})

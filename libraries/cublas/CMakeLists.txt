@@ -25,7 +25,8 @@ foreach(major 12 13)
   target_compile_definitions(cublas_version${major} PRIVATE OCELOT_CUBLAS_MAJOR=${major})
   set(shared MAJOR ${major} NAMES "cublas.*" VERSIONED REFUSAL CUBLAS_STATUS_NOT_SUPPORTED 15
              LINK cublas_version${major} cublas_common cublas_compute ocelot_blas cuda_driver)
-  ocelot_drop_in_library(cublas${major} FILE cublas LIKE "${NVIDIA_CUBLAS}" ${shared} cublas_api cublas_legacy)
+  ocelot_drop_in_library(cublas${major} FILE cublas LIKE "${NVIDIA_CUBLAS}" NEEDS cublasLt${major}
+                         ${shared} cublas_api cublas_legacy)
   ocelot_drop_in_library(cublasLt${major} FILE cublasLt LIKE "${NVIDIA_CUBLASLT}"
                          EXTRA cublasLtDisableCpuInstructionsSetMask ${shared} cublas_lt)
 endforeach()

@@ -32,8 +32,10 @@ list(TRANSFORM extra PREPEND cusolverDn)
 foreach(version 11.7.5 12.0.4)
   string(REGEX MATCH "^[0-9]+" major ${version})
   string(REPLACE "." "," numbers ${version})
+  math(EXPR toolkit "${major} + 1")
   ocelot_drop_in_library(cusolver${major} FILE cusolver MAJOR ${major} LIKE "${CUSOLVER_LIBRARY}" NAMES ".*" VERSIONED
-                         REFUSAL CUSOLVER_STATUS_NOT_SUPPORTED 9 EXTRA ${extra} LINK cusolver_objects ocelot_blas)
+                         REFUSAL CUSOLVER_STATUS_NOT_SUPPORTED 9 EXTRA ${extra}
+                         NEEDS $<TARGET_NAME_IF_EXISTS:cublas${toolkit}> LINK cusolver_objects ocelot_blas)
   target_sources(cusolver${major} PRIVATE version.cpp)
   target_compile_definitions(cusolver${major} PRIVATE OCELOT_LIBRARY_VERSION=${numbers})
 endforeach()

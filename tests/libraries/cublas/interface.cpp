@@ -2,6 +2,7 @@
 
 #include <cublasXt.h>
 #include <cuda_runtime_api.h>
+#include <dlfcn.h>
 
 #include <atomic>
 #include <cstring>
@@ -15,6 +16,8 @@ namespace {
 void works(cudaError_t error) { expect(error == cudaSuccess, cudaGetErrorName(error)); }
 
 void checkSettings() {
+  expect(dlsym(dlopen("libcublas.so.13", RTLD_NOW), "cublasLtMatmul") != nullptr,
+         "cuBLASLt behind cuBLAS, where Triton looks for it");
   int version = 0;
   int minor = -1;
   succeeds(cublasGetVersion(theHandle(), &version), "the version");
