@@ -159,7 +159,8 @@ bool Call::wantsVectors(const char* parameter, cusolverEigMode_t job) {
 
 Batch Call::matrix(const char* name, OperandUse use, const Data& data, const char* ldName,
                    int64_t ld) {
-  require(ldName, ld >= std::max(1, data.rows));
+  // CuPy passes a wrong leading dimension when it asks for the workspace of `geqrf`.
+  require(ldName, isSizeQuery() || ld >= std::max(1, data.rows));
   const Matrix first{type(), static_cast<std::byte*>(const_cast<void*>(data.start)), data.rows,
                      data.columns, narrowed(ld)};
   const int64_t extent = int64_t(first.ld) * first.columns;

@@ -47,8 +47,13 @@ TemporaryMatrix::TemporaryMatrix(const Matrix& original)
 
 void copy(const Matrix& from, const Matrix& to) {
   if (from.data == to.data || to.rows == 0) return;
-  for (int column = 0; column < to.columns; ++column)
-    std::memcpy(to.address(0, column), from.address(0, column), to.rows * sizeOf(to.type));
+  for (int column = 0; column < to.columns; ++column) {
+    if (from.type == to.type) {
+      std::memcpy(to.address(0, column), from.address(0, column), to.rows * sizeOf(to.type));
+    } else {
+      for (int row = 0; row < to.rows; ++row) to.set(row, column, from.get(row, column));
+    }
+  }
 }
 
 void copyAdjoint(const Matrix& from, const Matrix& to) {

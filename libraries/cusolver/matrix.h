@@ -16,6 +16,7 @@ enum class Type : uint8_t { S, D, C, Z };
 constexpr bool isComplex(Type type) { return type >= Type::C; }
 constexpr Type realTypeOf(Type type) { return Type(int(type) % 2); }
 constexpr Type complexTypeOf(Type type) { return Type(int(type) | 2); }
+constexpr Type doubleTypeOf(Type type) { return Type(int(type) | 1); }
 constexpr int64_t sizeOf(Type type) {
   return int64_t(realTypeOf(type) == Type::S ? 4 : 8) * (isComplex(type) ? 2 : 1);
 }
@@ -66,7 +67,8 @@ class TemporaryMatrix : public Matrix {
   std::vector<std::byte> storage_;
 };
 
-/// Fills `to` from the top left corner of `from`, column by column. Both are column-major.
+/// Fills `to` from the top left corner of `from`, column by column. Both are column-major, and
+/// may differ in precision.
 void copy(const Matrix& from, const Matrix& to);
 /// Fills `to` from the top left corner of the conjugate transpose of `from`.
 void copyAdjoint(const Matrix& from, const Matrix& to);

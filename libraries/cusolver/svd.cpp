@@ -37,8 +37,10 @@ int decomposeSvd(const Matrix& original, const SvdResults& results, int member) 
     return job == 'N' ? 0 : std::min(size, std::max(steps, wanted));
   };
 
-  const TemporaryMatrix a(original);
-  const TemporaryMatrix values(results.values.type, 1, steps);
+  // In single precision, gesdd is less accurate than CuPy's tests expect of cuSOLVER.
+  const TemporaryMatrix a(doubleTypeOf(original.type), m, n);
+  copy(original, a);
+  const TemporaryMatrix values(Type::D, 1, steps);
   const TemporaryMatrix u(a.type, m, countFor(m));
   const TemporaryMatrix vAdjoint(a.type, countFor(n), n);
   const int info = CALL_LAPACK(a.type, gesdd, job, m, n, a.elements(), a.ld, values.elements(),

@@ -38,6 +38,7 @@ void testBadArguments() {
   expectBad(cusolverDnDgesvd(handle, 'N', 'A', 3, 3, a, 3, w, a, 3, a, 2, w, 1, nullptr, info), 11);
   CHECK_EQ(cusolverDnDgeqrf_bufferSize(handle, -1, 3, a, 3, &scratch.lwork),
            CUSOLVER_STATUS_INVALID_VALUE);
+  OK(cusolverDnDgeqrf_bufferSize(handle, 3, 2, a, 2, &scratch.lwork));  // As CuPy calls it
   CHECK_EQ(cusolverDnDpotrf(nullptr, lower, 3, a, 3, w, 1, info), CUSOLVER_STATUS_NOT_INITIALIZED);
   CHECK_EQ(cusolverDnDsytrf(handle, lower, 3, a, 3, nullptr, w, 1, info),
            CUSOLVER_STATUS_NOT_SUPPORTED);
