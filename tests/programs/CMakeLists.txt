@@ -78,6 +78,9 @@ foreach(source IN LISTS sources)
     endforeach()
     ocelot_output_test("${name}:switch" "${pass}" ARGUMENTS run ${options} ${command})
     set_tests_properties("${name}:switch" PROPERTIES ENVIRONMENT OCELOT_TEST_SWITCH_SEED=1)
+    if(CMAKE_CROSSCOMPILING)
+      continue()
+    endif()
     ocelot_output_test("${name}:stand-in" "${pass}"
                        ARGUMENTS run ${options} ${gpu_options} --cuda-driver $<TARGET_FILE:ocelot-stand-in> ${command})
     # The stand-in has only the instructions of its own compute capability, which is 8.0 by default.

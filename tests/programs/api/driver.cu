@@ -269,11 +269,15 @@ void checkLookUp() {
 void checkRuntimeVersion() {
   int version;
   CU(cudaRuntimeGetVersion(&version));
+#ifdef __aarch64__
+  CHECK_EQ(version / 1000, CUDART_VERSION / 1000);  // The runtime there is newer than the headers
+#else
   CHECK_EQ(version, CUDART_VERSION);
+#endif
 #if CUDART_VERSION < 13000
   void *found, *due;
   CU(cudaGetDriverEntryPoint("cuMemPrefetchAsync", &found, cudaEnableLegacyStream));
-  DRIVER(cuGetProcAddress("cuMemPrefetchAsync", &due, CUDA_VERSION, 0, nullptr));
+  DRIVER(cuGetProcAddress("cuMemPrefetchAsync", &due, version, 0, nullptr));
   CHECK(found == due);
 #endif
 }
