@@ -1,3 +1,9 @@
+# In seconds. Under qemu, the slowest test takes over three minutes.
+set(TEST_TIMEOUT 300)
+if(CMAKE_CROSSCOMPILING)
+  set(TEST_TIMEOUT 900)
+endif()
+
 # ocelot_output_test(NAME PATTERN [STATUS number] ARGUMENTS argument...)
 #
 # Runs `ocelot` with the arguments. The test passes if the output matches PATTERN and the exit
@@ -10,5 +16,5 @@ function(ocelot_output_test name pattern)
   add_test(NAME "${name}" COMMAND "${PROJECT_SOURCE_DIR}/tests/expect_status" ${arg_STATUS}
                                   ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:ocelot> ${arg_ARGUMENTS})
   set_tests_properties("${name}" PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}"
-                                            FAIL_REGULAR_EXPRESSION "Expected exit status" TIMEOUT 300)
+                                            FAIL_REGULAR_EXPRESSION "Expected exit status" TIMEOUT ${TEST_TIMEOUT})
 endfunction()

@@ -34,8 +34,11 @@ macro(ocelot_sanitize)
 endmacro()
 
 # Kernels race on purpose, so the thread sanitizer is kept to the runtime.
+# VECTORISE is for code whose loops must become vector code. With sanitizers it takes minutes for each file.
+set(VECTORISE "$<$<CONFIG:Release>:-O3>")
 if(OCELOT_SANITIZERS AND NOT OCELOT_SANITIZERS STREQUAL thread)
   ocelot_sanitize()
+  set(VECTORISE "")
 endif()
 
 find_program(CCACHE ccache)

@@ -7,7 +7,7 @@ target_link_libraries(ocelot_emulator PUBLIC ocelot_base)
 
 # A register is read as whatever type an instruction asks for, and loops over lanes should vectorise.
 target_compile_options(ocelot_emulator PRIVATE -fno-strict-aliasing -fno-math-errno -fno-trapping-math)
-set_source_files_properties(${instruction_sources} check/access.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>")
+set_source_files_properties(${instruction_sources} check/access.cpp PROPERTIES COMPILE_OPTIONS "${VECTORISE}")
 
 # Each function there that passes a wide vector is inlined into one that is compiled for AVX2.
 set_property(SOURCE instructions/textures/texels.cpp APPEND PROPERTY COMPILE_OPTIONS -Wno-psabi)

@@ -10,7 +10,7 @@ function(ocelot_gtest name)
   target_compile_options(${name}_tests PRIVATE -O1)
   target_compile_definitions(${name}_tests PRIVATE "OCELOT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\""
                              "OCELOT_LIBRARIES=\"${CMAKE_LIBRARY_OUTPUT_DIRECTORY}\"")
-  gtest_discover_tests(${name}_tests TEST_PREFIX "${name}/" DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${name}_tests TEST_PREFIX "${name}/" DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT ${TEST_TIMEOUT})
 endfunction()
 
 set(assemble "${CMAKE_CURRENT_SOURCE_DIR}/assemble_for_gpu" "${PROJECT_BINARY_DIR}" "${CUDA_BIN_DIR}/ptxas")

@@ -18,7 +18,7 @@ foreach(part compute common api legacy lt)
   target_compile_options(cublas_${part} PRIVATE -fno-semantic-interposition)
 endforeach()
 # These let the compiler vectorise the conversions.
-target_compile_options(cublas_compute PRIVATE $<$<CONFIG:Release>:-O3> -fno-trapping-math -Wno-psabi)
+target_compile_options(cublas_compute PRIVATE ${VECTORISE} -fno-trapping-math -Wno-psabi)
 
 foreach(major 12 13)
   ocelot_drop_in_objects(cublas_version${major} version.cpp)

@@ -37,7 +37,7 @@ target_link_libraries(cudnn_objects PRIVATE cudnn_headers ocelot_blas)
 target_include_directories(cudnn_objects SYSTEM PRIVATE "${ONEDNN_ROOT}/include")
 target_compile_definitions(cudnn_objects PRIVATE "OCELOT_ONEDNN_FILE=\"${onednn_file}\"")
 # These let the loops over elements vectorise. They change no result, and use no OpenMP threads.
-target_compile_options(cudnn_objects PRIVATE -O3 -fno-math-errno -fno-trapping-math -fopenmp-simd)
+target_compile_options(cudnn_objects PRIVATE ${VECTORISE} -fno-math-errno -fno-trapping-math -fopenmp-simd)
 ocelot_drop_in_library(cudnn9 FILE cudnn MAJOR 9 LIKE "${NVIDIA_CUDNN}" NAMES "cudnn.*" VERSIONED
                        REFUSAL CUDNN_STATUS_NOT_SUPPORTED 3000 LINK cudnn_objects ocelot_blas)
 add_dependencies(cudnn9 onednn_copy)
