@@ -96,17 +96,24 @@ llvm::Value* compareWithBound(Emitter& emitter, const Operation& operation,
   return passes;
 }
 
-std::optional<LaneValue> computeInline(Emitter& emitter, const Operation& operation,
-                                       const Sources<LaneValue>& sources, const Shape& shape) {
+/// The result, if it is a constant or must come from a table. That is so if the sources may lack a
+/// value in the first lane of one of its groups.
+std::optional<LaneValue> lookUp(Emitter& emitter, const Operation& operation,
+                                const Sources<LaneValue>& sources, const Shape& shape) {
   if (shape.main.isKnown()) return emitter.constant(shape.main);
-  // The sources may not have a value in the first lane of each of the result's groups.
   const auto isLessRegular = [&](const LaneValue& source) {
     return source.shape.plain().groupSize() < shape.main.groupSize();
   };
   const analysis::IndexValues& indices = emitter.plan.divergence().indexValues();
-  if (const Register reg = operation.results[0];
-      indices.patternOf(reg) != nullptr && llvm::any_of(sources.all(), isLessRegular))
-    return emitIndexTable(emitter, shape.main, indices.valuesOf(reg));
+  const Register reg = operation.results[0];
+  if (indices.patternOf(reg) == nullptr || llvm::none_of(sources.all(), isLessRegular))
+    return std::nullopt;
+  return emitIndexTable(emitter, shape.main, indices.valuesOf(reg));
+}
+
+std::optional<LaneValue> computeInline(Emitter& emitter, const Operation& operation,
+                                       const Sources<LaneValue>& sources, const Shape& shape) {
+  if (auto known = lookUp(emitter, operation, sources, shape)) return known;
   if (operation.opcode() == Opcode::Mov) return sources.a();
   if (operation.opcode() == Opcode::ReadSpecial)
     return readSpecial(emitter, Input(operation.input().payload), shape);

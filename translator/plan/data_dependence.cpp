@@ -34,13 +34,15 @@ DataDependence::DataDependence(const Kernel& kernel, const analysis::Divergence&
   }
 }
 
+uint8_t DataDependence::dependenciesOf(Input input) {
+  if (input >= Input::BlockSizeX && input <= Input::BlockSizeZ) return kBlockDim;
+  return input >= Input::GridSizeX && input <= Input::GridSizeZ ? kGridDim : 0;
+}
+
 uint8_t DataDependence::dependenciesOf(const Operation& operation,
                                        const analysis::Divergence& divergence) const {
-  if (operation.opcode() == Opcode::ReadSpecial) {
-    const auto input = Input(operation.input().payload);
-    if (input >= Input::BlockSizeX && input <= Input::BlockSizeZ) return kBlockDim;
-    return input >= Input::GridSizeX && input <= Input::GridSizeZ ? kGridDim : 0;
-  }
+  if (operation.opcode() == Opcode::ReadSpecial)
+    return dependenciesOf(Input(operation.input().payload));
   constexpr unsigned kMinTileBits = 10;
   const analysis::Shape& shape = divergence.shapeOf(operation.results[0]);
   const bool isVarying = shape.isVarying();

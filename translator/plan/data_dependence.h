@@ -65,6 +65,7 @@ class DataDependence {
   bool dependsOn(const kernel::Value& value, uint8_t dependency) const {
     return !value.isConstant && (facts_[value.reg()].dependencies & dependency) != 0;
   }
+  static uint8_t dependenciesOf(kernel::Input input);
   uint8_t dependenciesOf(const kernel::Operation& operation,
                          const analysis::Divergence& divergence) const;
   bool variesIn(const analysis::Loop& loop, const kernel::Value& value) const;
