@@ -146,6 +146,11 @@ TEST_P(RandomKernels, GiveTheSameBitsOnBothEngines) {
     ASSERT_NO_THROW(compareEngines(seed)) << "seed " << seed;
 }
 
+// Each of these has a size cut at a latch, from which a region in segments starts.
+TEST_P(RandomKernels, ResumeAtALatchThatIsASizeCut) {
+  for (const uint64_t seed : {5166U, 5262U}) compareEngines(seed);
+}
+
 std::string nameOf(const testing::TestParamInfo<CpuFeatures>& features) {
   return std::array{"native", "avx512", "avx2", "baseline"}[size_t(features.param)];
 }

@@ -23,7 +23,10 @@ class SliceRun {
   /// Returns the slice's stop, or kFinished, or kStopsDiffer after a fault.
   Stop runFrom(BlockId entry) {
     paths_.removeAll();
-    paths_.place({entry, state_.lanes[slice_]});
+    // A latch is in no segment. If it is a size cut, the slice has stopped there already.
+    const bool passesLatch = plan_.boundaryAt(entry) == BoundaryKind::SizeCut &&
+                             plan_.segments().containing(entry) == nullptr;
+    paths_.place({passesLatch ? plan_.kernel().blocks[entry].next : entry, state_.lanes[slice_]});
     const BlockSet& frontier = plan_.divergence().waitingAt(entry);
     for (size_t column = 0; plan_.resumesWaitingLanes(entry) && column < frontier.size(); ++column)
       paths_.place({frontier[column], row_[column]});
