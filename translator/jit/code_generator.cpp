@@ -11,6 +11,7 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
 
+#include "ocelot/analysis/register_tiles.h"
 #include "translator/emit/region.h"
 #include "translator/jit/build_id.h"
 #include "translator/jit/llvm_errors.h"
@@ -103,14 +104,21 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   passes.run(module, modules);
 }
 
-/// LLVM's passes from IR to machine code, but for its machine scheduler. That takes long, gains
-/// nothing on a CPU that runs out of order, and undoes the order of group-accumulations.
+/// LLVM's passes from IR to machine code. A kernel with a register tile goes without the machine
+/// scheduler, which would undo the order of group-accumulations and spill the sums.
 class CodeGenerationPasses final : public llvm::legacy::PassManager {
  public:
+  explicit CodeGenerationPasses(const kernel::Kernel& kernel)
+      : schedules_(!analysis::hasRegisterTile(kernel)) {}
+
   void add(llvm::Pass* added) override {
     std::unique_ptr<llvm::Pass> pass(added);
-    if (pass->getPassID() != &llvm::MachineSchedulerID) PassManager::add(pass.release());
+    if (schedules_ || pass->getPassID() != &llvm::MachineSchedulerID)
+      PassManager::add(pass.release());
   }
+
+ private:
+  bool schedules_;
 };
 
 /// Gives each function debug information, so that Emitter::attributeTo can attach locations.
@@ -203,7 +211,7 @@ std::string CodeGenerator::objectCode(const RegionPlan& plan, std::span<const Fu
   OptimizedModule optimized(*machine_, plan, keys, withOrigins ? Listing : Running);
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);
-  CodeGenerationPasses passes;
+  CodeGenerationPasses passes(plan.kernel());
   llvm::MCContext* context = nullptr;
   if (optimized.machine->addPassesToEmitMC(passes, context, stream))
     throw InternalError("LLVM cannot make object code for this machine");
