@@ -45,7 +45,7 @@ Syntax inspectSyntax() {
           {"cfg", nullptr, nullptr, "print the control-flow graph, for Graphviz"},
           {"kernel", nullptr, "REGEX", "only kernels whose mangled or demangled name has a match"},
           {"block", nullptr, "X[,Y[,Z]]",
-           "the block shape for --llvm, --asm and --cfg (default: 256)"},
+           "the block shape for --llvm, --asm and --cfg (default: 256), or to specialise --ir for"},
           {"target", nullptr, "NAME",
            "x86-64 or aarch64, for --llvm and --asm (default: this machine's)"}}};
   std::ranges::copy_if(kRunOptions, std::back_inserter(inspect.options),
@@ -129,12 +129,16 @@ class Inspection {
                           instrument::makeStandaloneModule(shown, kernel).text);
       if (line_.has("ir")) return printIr(shown, kernel, name);
       const emulator::Executable executable(
-          passes::buildKernel(shown, kernel, {loweringOptions()}));
+          passes::buildKernel(shown, kernel,
+                              {.lowering = loweringOptions(),
+                               .blockDim = translator_ ? std::optional(block_) : std::nullopt}));
+      const Dim3 compiledBlock = executable.kernel().blockDim.value_or(block_);
       if (line_.has("llvm")) {
-        fmt::print("; {}\n{}\n", name, translator_->optimizedIr(executable, block_));
+        fmt::print("; {}\n{}\n", name, translator_->optimizedIr(executable, compiledBlock));
       } else if (line_.has("asm")) {
-        fmt::print("; {}\n{}\n", name,
-                   annotate(translator_->list(executable, block_), executable.kernel(), program));
+        fmt::print(
+            "; {}\n{}\n", name,
+            annotate(translator_->list(executable, compiledBlock), executable.kernel(), program));
       } else if (line_.has("cfg")) {
         fmt::print("{}", drawControlFlow(executable.kernel(), shown, block_));
       } else {
@@ -158,7 +162,9 @@ class Inspection {
         fmt::print("// {}, after {}\n{}\n", name, step, kernel::print(kernel));
     };
     passes::buildKernel(program, entry,
-                        {.lowering = loweringOptions(), .afterStep = printIfChosen});
+                        {.lowering = loweringOptions(),
+                         .blockDim = line_.has("block") ? std::optional(block_) : std::nullopt,
+                         .afterStep = printIfChosen});
   }
 
   static void summarize(const kernel::Kernel& kernel, const ptx::Module& module) {

@@ -7,7 +7,14 @@
 namespace ocelot::emulator {
 
 std::string Issue::describeThread(unsigned lane) const {
-  return fmt::format("block {}, thread {}", blockIndex().text(), threadIndex(lane).text());
+  Dim3 index = blockIndex();
+  Dim3 thread = threadIndex(lane);
+  if (const auto& reshaping = launch->executable->kernel().reshaping) {
+    const Dim3 position = reshaping->convert(index * launch->block + thread);
+    index = position / reshaping->originalBlock;
+    thread = position - index * reshaping->originalBlock;
+  }
+  return fmt::format("block {}, thread {}", index.text(), thread.text());
 }
 
 void Issue::fail(KernelFault::Kind kind, unsigned lane, std::string_view what) const {

@@ -86,6 +86,8 @@ struct Launch {
   Dim3 cluster{};
   bool isExplicitCluster = false;  ///< Whether the launch or the kernel gave a cluster's size
   PendingClusters* pendingClusters = nullptr;
+  /// If the kernel has a `reshaping`, the grid that the program asked for.
+  Dim3 originalGrid{};
 
   /// The lanes of a warp that have a thread.
   LaneMask lanesOf(unsigned warp) const {

@@ -33,6 +33,7 @@ void ThreadBlock::attach(const Launch& launch) {
   for (unsigned axis = 0; axis < 3; ++axis) {
     set(alongAxis(Input::BlockSizeX, axis), launch.block[axis]);
     set(alongAxis(Input::GridSizeX, axis), launch.grid[axis]);
+    set(alongAxis(Input::OriginalGridSizeX, axis), launch.originalGrid[axis]);
     set(alongAxis(Input::ClusterSizeX, axis), launch.cluster[axis]);
   }
   set(Input::WindowBase, reinterpret_cast<uintptr_t>(window_));
@@ -69,6 +70,19 @@ void ThreadBlock::assignToWorker(unsigned worker) {
       reinterpret_cast<uintptr_t>(launch_->workerMemory) + worker * launch_->workerStride;
   inputs_[size_t(Input::CombinedUpdates)] =
       reinterpret_cast<uintptr_t>(&CombinedUpdates::current());
+}
+
+std::string ThreadBlock::describe() const {
+  const Dim3 index = blockIndexIn(inputs_);
+  const auto& reshaping = executable().kernel().reshaping;
+  if (!reshaping) return "block " + index.text();
+  const Dim3 one{1, 1, 1};
+  const Dim3 first = reshaping->convert(index * launch_->block) / reshaping->originalBlock;
+  const Dim3 last =
+      reshaping->convert((index + one) * launch_->block - one) / reshaping->originalBlock;
+  const Dim3 end = launch_->originalGrid - one;
+  return fmt::format("a block from {} to {}", first.text(),
+                     Dim3{std::min(last.x, end.x), std::min(last.y, end.y), last.z}.text());
 }
 
 void ThreadBlock::setUpWarps() {

@@ -75,8 +75,9 @@ class ThreadBlock {
   const Executable& executable() const { return *launch_->executable; }
   const Inputs& inputs() const { return inputs_; }
   uint64_t linearIndex() const { return launch_->grid.indexOf(blockIndexIn(inputs_)); }
-  /// The block's name in messages, such as `block (1,0,0)`.
-  std::string describe() const { return "block " + blockIndexIn(inputs_).text(); }
+  /// The block's name in messages, such as `block (1,0,0)`. If the launch is reshaped, that is a
+  /// range of the program's blocks.
+  std::string describe() const;
 
   unsigned warpCount() const { return warpCount_; }
   Warp& warp(unsigned index) { return warps_[index]; }

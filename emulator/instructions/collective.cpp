@@ -164,6 +164,11 @@ void activeMask(const Issue& issue) {
   for (const unsigned lane : issue.activeLanes()) issue.result<LaneMask>()[lane] = issue.active;
 }
 
+void readFirstLane(const Issue& issue) {
+  const uint64_t value = issue.readUniform(OperandName::A);
+  for (const unsigned lane : issue.activeLanes()) issue.write(0, lane, value);
+}
+
 }  // namespace
 
 Handler collectiveHandler(const Operation& operation) {
@@ -175,6 +180,7 @@ Handler collectiveHandler(const Operation& operation) {
                                           : forThisCpu<Match<uint32_t>>();
   case Opcode::Redux: return collective<reduce, true>;
   case Opcode::Elect: return collective<elect>;
+  case Opcode::ReadFirstLane: return readFirstLane;
   case Opcode::Activemask: return activeMask;
   case Opcode::BarWarp: return [](const Issue&) {};  // It only synchronises
   default: return nullptr;

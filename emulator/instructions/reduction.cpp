@@ -42,12 +42,16 @@ struct CombinedAtomic {
       Number, uint64_t{Identity} << 8 * (sizeof(uint64_t) - sizeof(T)) | Identity, applyLine};
 
   /// Adding -0 to an f32 leaves no trace in a sum, yet it flushes a subnormal in memory.
+  static bool onlyFlushes(T data) {
+    return std::is_same_v<Update, SingleAddition> && data - Identity < T{1} << 23;
+  }
+
   static LaneMask lanesThatOnlyFlush(const Issue& issue, size_t count) {
     LaneMask lanes = 0;
     for (size_t index = 0; std::is_same_v<Update, SingleAddition> && index < count; ++index) {
       const T* data = issue.source<T>(OperandName::Data, index);
       for (unsigned lane = 0; lane < kWarpSize; ++lane)
-        lanes |= kLaneBits[lane] & -LaneMask{data[lane] - Identity < T{1} << 23};
+        lanes |= kLaneBits[lane] & -LaneMask{onlyFlushes(data[lane])};
     }
     return lanes;
   }
@@ -100,11 +104,27 @@ struct CombinedAtomic {
     return true;
   }
 
+  /// The common case of one lane, as when a thread block adds its total. Returns whether it is
+  /// done.
+  static bool combineOneLane(const Issue& issue, CombinedUpdates& updates) {
+    const Operation& operation = issue.operation();
+    if (!std::has_single_bit(issue.active) || operation.sources.size() != 2) return false;
+    const uint64_t address = issue.readUniform(OperandName::Address) + uint64_t(operation.offset);
+    const auto data = T(issue.readUniform(OperandName::Data));
+    const uint32_t slot = CombinedUpdates::slotOf(address);
+    if (onlyFlushes(data) ||
+        updates.tags()[slot] != CombinedUpdates::tagOf(address, sizeof(T), kReduction))
+      return false;
+    T& sum = *reinterpret_cast<T*>(updates.sums() + slot * kLineSize + address % kLineSize);
+    sum = Update{}({sum, Update{}({Identity, data}), 0, true});
+    return true;
+  }
+
   static void run(const Issue& issue) {
     CombinedUpdates& updates = updatesFor(issue);
     Issue direct = issue;
     if (updates.begin(unsigned(std::popcount(issue.active))))
-      direct.active = combine(issue, updates);
+      direct.active = combineOneLane(issue, updates) ? 0 : combine(issue, updates);
     if (direct.active != 0) updateMemoryHandler(issue.operation())(direct);
   }
 };

@@ -58,6 +58,8 @@ Interval boundsOfInput(Input input, unsigned bits, const Specialization& special
     if (input == alongAxis(Input::BlockSizeX, axis)) return Interval::exactly(block[axis], bits);
     if (input == alongAxis(Input::BlockX, axis)) return Interval::between(0, longestGrid - 1, bits);
     if (input == alongAxis(Input::GridSizeX, axis)) return Interval::between(1, longestGrid, bits);
+    if (input == alongAxis(Input::OriginalGridSizeX, axis))
+      return Interval::between(1, kMaxReshapedExtent, bits);
   }
   return Interval::anything(bits);
 }

@@ -62,6 +62,7 @@ class TransferFunction {
                                                          : stepwise();
     case Opcode::Ld: return stepwise();
     case Opcode::ReadClock:
+    case Opcode::ReadFirstLane:
     case Opcode::ToolFootprint:
     case Opcode::ToolConflicts:
     case Opcode::Activemask: return uniformIf(true);

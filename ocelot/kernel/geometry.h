@@ -48,6 +48,8 @@ struct Dim3 {
     return point.y + 1 < y ? Dim3{0, point.y + 1, point.z} : Dim3{0, 0, point.z + 1};
   }
 
+  constexpr Dim3 operator+(Dim3 other) const { return {x + other.x, y + other.y, z + other.z}; }
+  constexpr Dim3 operator-(Dim3 other) const { return {x - other.x, y - other.y, z - other.z}; }
   constexpr Dim3 operator*(Dim3 other) const { return {x * other.x, y * other.y, z * other.z}; }
   constexpr Dim3 operator/(Dim3 other) const { return {x / other.x, y / other.y, z / other.z}; }
 

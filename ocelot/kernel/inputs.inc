@@ -14,6 +14,9 @@ INPUT(BlockZ, 32)
 INPUT(GridSizeX, 32)
 INPUT(GridSizeY, 32)
 INPUT(GridSizeZ, 32)
+INPUT(OriginalGridSizeX, 32)  // The grid that the program asked for; see Kernel::reshaping
+INPUT(OriginalGridSizeY, 32)
+INPUT(OriginalGridSizeZ, 32)
 INPUT(WindowBase, 64)  // The host address of the thread block's shared and local memory
 INPUT(WindowSize, 64)
 INPUT(ParameterBase, 64)

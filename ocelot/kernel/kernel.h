@@ -5,12 +5,14 @@
 // every operand has exactly the width that operations.inc demands. printer.h shows an example, and
 // verifier.h lists the invariants.
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "ocelot/kernel/geometry.h"
 #include "ocelot/kernel/operation.h"
+#include "ocelot/kernel/reshaping.h"
 #include "ocelot/kernel/window.h"
 
 namespace ocelot::kernel {
@@ -40,6 +42,13 @@ struct BasicBlock {
            Mark(operations[0].mark().payload) == Mark::KeepInStep;
   }
   bool waitsForWarp() const { return !operations.empty() && operations[0].waitsForWarp(); }
+
+  /// Whether it is the header of a waterfall loop (passes/separate_rows.h).
+  bool startsWaterfall() const {
+    return !operations.empty() && operations[0].opcode() == Opcode::ReadFirstLane;
+  }
+
+  bool operator==(const BasicBlock&) const = default;
 
   /// Makes it end in an unconditional jump.
   void jumpTo(BlockId target) {
@@ -108,6 +117,10 @@ struct Kernel {
   uint32_t frameSize = 0;
   /// Under `--numerics exact`, the compute capability whose results it reproduces. Otherwise 0.
   uint32_t exactCapability = 0;
+  /// The size of its thread blocks, if it has been specialised for one.
+  std::optional<Dim3> blockDim;
+  /// Set if `blockDim` is not the size that the program asks for.
+  std::optional<Reshaping> reshaping;
 
   Value value(Register reg) const { return Value::in(reg, registerBits[reg]); }
   Register newRegister(unsigned bits);

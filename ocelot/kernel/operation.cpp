@@ -23,6 +23,12 @@ Effects Operation::effects() const {
   return all;
 }
 
+bool Operation::ignoresOtherLanes() const {
+  const Effects own = effects();
+  return own.convergence == Convergence::None && !own.isExternal && !has(Modifier::Volatile) &&
+         (!own.ordersMemory || opcode() == Opcode::Atom || opcode() == Opcode::Membar);
+}
+
 Operation copyOperation(Register target, Value source, uint32_t origin) {
   return {.mnemonic = {Opcode::Mov, plainType(source.bits)},
           .results = {target},

@@ -85,6 +85,9 @@ struct Operation {
   }
   bool waitsForWarp() const { return spec().effects.convergence == Convergence::WaitsForWarp; }
 
+  /// Whether it has the same effect whichever lanes run it together, and whenever the others do.
+  bool ignoresOtherLanes() const;
+
   bool operator==(const Operation&) const = default;
 };
 

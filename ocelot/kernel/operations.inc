@@ -103,6 +103,8 @@ OPERATION(Match, "d:32 predicate:1?", "a:t memberMask:32", "waitsForWarp")
 OPERATION(Redux, "d:32", "a:32 memberMask:32", "waitsForWarp")
 OPERATION(Elect, "d:32 predicate:1?", "memberMask:32", "waitsForWarp")
 OPERATION(Activemask, "d:32", "", "convergent")
+// The value in the lowest of the lanes that run together, which may be only a part of the warp.
+OPERATION(ReadFirstLane, "d:t", "a:t", "convergent")
 OPERATION(MbarrierInit, "", "address:64 count:32", "writes:shared")
 OPERATION(MbarrierExpect, "", "address:64 count:32", "reads:shared writes:shared")
 OPERATION(MbarrierComplete, "", "address:64 count:32", "reads:shared writes:shared")

@@ -101,6 +101,10 @@ class Parser {
           std::quoted(kernel_.sourceFiles.emplace_back());
     } else if (is("exact", 1)) {
       kernel_.exactCapability = number(1);
+    } else if (is("threads", 3)) {
+      kernel_.blockDim = {number(1), number(2), number(3)};
+    } else if (is("reshaped-from", 3) || is("transposed-from", 3)) {
+      kernel_.reshaping = {{number(1), number(2), number(3)}, words[0] == "transposed-from"};
     } else if (is("parameters", 1)) {
       kernel_.parameterSize = number(1);
     } else if (is("parameter", 2)) {

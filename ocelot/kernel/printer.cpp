@@ -50,6 +50,13 @@ void printHeading(const Kernel& kernel, std::ostream& out) {
     if (number != 0) out << fmt::format("  {} {}\n", name, number);
   };
   printNumber("exact", kernel.exactCapability);
+  const auto printSize = [&out](std::string_view name, Dim3 size) {
+    out << fmt::format("  {} {} {} {}\n", name, size.x, size.y, size.z);
+  };
+  if (kernel.blockDim) printSize("threads", *kernel.blockDim);
+  if (const auto& reshaping = kernel.reshaping)
+    printSize(reshaping->swapsXAndY ? "transposed-from" : "reshaped-from",
+              reshaping->originalBlock);
   for (const std::string& file : kernel.sourceFiles)
     out << "  file " << &file - kernel.sourceFiles.data() << ' ' << std::quoted(file) << '\n';
   printNumber("parameters", kernel.parameterSize);

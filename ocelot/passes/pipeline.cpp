@@ -4,6 +4,7 @@
 #include "ocelot/passes/canonicalize_nans.h"
 #include "ocelot/passes/coalesce_copies.h"
 #include "ocelot/passes/combine_atomics.h"
+#include "ocelot/passes/convert_ifs.h"
 #include "ocelot/passes/expand_floats.h"
 #include "ocelot/passes/expand_integers.h"
 #include "ocelot/passes/group_accumulations.h"
@@ -15,10 +16,13 @@
 #include "ocelot/passes/remove_dead_code.h"
 #include "ocelot/passes/remove_redundant_flushes.h"
 #include "ocelot/passes/remove_unreachable_blocks.h"
+#include "ocelot/passes/reshape_blocks.h"
 #include "ocelot/passes/schedule_blocks.h"
+#include "ocelot/passes/separate_rows.h"
 #include "ocelot/passes/simplify_control_flow.h"
 #include "ocelot/passes/split_long_blocks.h"
 #include "ocelot/passes/split_registers.h"
+#include "ocelot/passes/unroll_barrier_loops.h"
 #include "ocelot/passes/unroll_tile_loops.h"
 #include "ocelot/passes/zero_undefined_registers.h"
 
@@ -51,6 +55,7 @@ constexpr std::array kAfterFrameLayout{
     Pass{"coalesce-copies", coalesceCopies, Optimising},
     Pass{"batch-products", batchProducts, Deferring},
     Pass{"simplify-control-flow-2", simplifyControlFlow, Optimising},
+    Pass{"convert-ifs", convertIfs, Deferring},
     Pass{"group-accumulations", groupAccumulations, Optimising},
     Pass{"schedule-blocks", scheduleBlocks, Required},
     Pass{"combine-atomics", combineAtomics, Deferring},
@@ -60,10 +65,19 @@ constexpr std::array kAfterFrameLayout{
     Pass{"keep-warps-in-step", keepWarpsInStep, Forgiving},
 };
 
+constexpr std::array kForOneBlockSize{
+    Pass{"reshape-blocks", reshapeBlocks, Specialising},
+    Pass{"unroll-barrier-loops", unrollBarrierLoops, Specialising},
+    Pass{"separate-rows", separateRows, Specialising},
+};
+
+/// The specialising passes analyse a kernel several times, before its first launch can start.
+constexpr size_t kMaxSpecialisedSize = 1000;
+
 bool isEnabled(const Pass& pass, const Options& options) {
   if (pass.kind == Required) return true;
   if (options.runsOnlyRequiredPasses) return false;
-  if (pass.kind == Deferring || pass.kind == Forgiving)
+  if (pass.kind == Deferring || pass.kind == Forgiving || pass.kind == Specialising)
     return options.lowering.purpose == lowering::Purpose::Running;
   return pass.kind == Debuggable || options.lowering.purpose != lowering::Purpose::Debugging;
 }
@@ -73,6 +87,7 @@ bool isEnabled(const Pass& pass, const Options& options) {
 std::vector<Pass> allPasses() {
   std::vector<Pass> passes(kBeforeFrameLayout.begin(), kBeforeFrameLayout.end());
   std::ranges::copy(kAfterFrameLayout, std::back_inserter(passes));
+  std::ranges::copy(kForOneBlockSize, std::back_inserter(passes));
   return passes;
 }
 
@@ -81,24 +96,42 @@ std::vector<std::string_view> stepNames() {
   std::ranges::transform(kBeforeFrameLayout, std::back_inserter(names), &Pass::name);
   names.push_back(kLayOutFrames);
   std::ranges::transform(kAfterFrameLayout, std::back_inserter(names), &Pass::name);
+  std::ranges::transform(kForOneBlockSize, std::back_inserter(names), &Pass::name);
   return names;
 }
 
 kernel::Kernel buildKernel(const ptx::Program& program, ptx::FunctionId entry,
                            const Options& options) {
-  const auto runPasses = [&](std::string_view previousStep, std::span<const Pass> passes,
-                             kernel::Kernel& kernel) {
-    if (options.afterStep) options.afterStep(previousStep, kernel);
+  const auto finishStep = [&](std::string_view step, const kernel::Kernel& kernel) {
+    if (options.afterStep) options.afterStep(step, kernel);
+  };
+  const auto runPasses = [&](std::span<const Pass> passes, kernel::Kernel& kernel) {
     for (const Pass& pass : passes) {
       if (!isEnabled(pass, options)) continue;
       pass.run(kernel);
-      if (options.afterStep) options.afterStep(pass.name, kernel);
+      finishStep(pass.name, kernel);
     }
   };
-  kernel::Kernel kernel = lowering::lower(
-      program, entry, options.lowering,
-      [&](kernel::Kernel& unframed) { runPasses(kLower, kBeforeFrameLayout, unframed); });
-  runPasses(kLayOutFrames, kAfterFrameLayout, kernel);
+  kernel::Kernel kernel =
+      lowering::lower(program, entry, options.lowering, [&](kernel::Kernel& unframed) {
+        finishStep(kLower, unframed);
+        runPasses(kBeforeFrameLayout, unframed);
+      });
+  finishStep(kLayOutFrames, kernel);
+  runPasses(kAfterFrameLayout, kernel);
+  if (kernel.operationCount() <= kMaxSpecialisedSize) kernel.blockDim = options.blockDim;
+  runPasses(kForOneBlockSize, kernel);
+  return kernel;
+}
+
+std::optional<kernel::Kernel> specialize(const kernel::Kernel& general, Dim3 blockDim,
+                                         bool mayReshape) {
+  if (general.operationCount() > kMaxSpecialisedSize) return std::nullopt;
+  kernel::Kernel kernel = general;
+  kernel.blockDim = blockDim;
+  for (const Pass& pass : kForOneBlockSize)
+    if (mayReshape || pass.run != reshapeBlocks) pass.run(kernel);
+  if (kernel.blocks == general.blocks) return std::nullopt;
   return kernel;
 }
 

@@ -17,6 +17,7 @@ struct Pass {
     Deferring,   ///< Delays or moves accesses, which the checker and the debugger must see as they
                  ///< are
     Forgiving,   ///< Hides a bug as a GPU would, so the checker and the debugger go without it
+    Specialising,  ///< Does nothing unless the kernel has a `blockDim`
   };
 
   std::string_view name;
@@ -33,6 +34,8 @@ std::vector<std::string_view> stepNames();
 struct Options {
   lowering::Options lowering{};
   bool runsOnlyRequiredPasses = false;
+  /// If set, the kernel is specialised for thread blocks of this size, and may be reshaped.
+  std::optional<Dim3> blockDim{};
   /// Called after each step that runs, with its name.
   std::function<void(std::string_view step, const kernel::Kernel&)> afterStep{};
 };
@@ -40,5 +43,10 @@ struct Options {
 /// Throws what lowering::lower does.
 kernel::Kernel buildKernel(const ptx::Program& program, ptx::FunctionId entry,
                            const Options& options = {});
+
+/// Runs the specialising passes on a kernel that `buildKernel` has made without a `blockDim`. Empty
+/// if none of them changes it.
+std::optional<kernel::Kernel> specialize(const kernel::Kernel& general, Dim3 blockDim,
+                                         bool mayReshape);
 
 }  // namespace ocelot::passes

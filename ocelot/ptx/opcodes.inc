@@ -473,10 +473,11 @@ OPCODE(ToolHost, "tool.host", Read, "u64 = >0 0 0")
 OPCODE(ToolFootprint, "tool.footprint", Read, "u64 = >0 0 u32")
 OPCODE(ToolConflicts, "tool.conflicts", Read, "u32 = >0 0 0 0")
 
-// Made by lowering. ocelot/kernel/operations.inc gives their operands.
+// Made by lowering and by passes. ocelot/kernel/operations.inc gives their operands.
 OPCODE(Mark, "<mark>", Write, "")
 OPCODE(ReadSpecial, "<special>", Pure, "")
 OPCODE(ReadClock, "<clock>", Read, "")
+OPCODE(ReadFirstLane, "<first>", Read, "")
 OPCODE(SlotAddress, "<slot>", Pure, "")
 OPCODE(SurfaceAddress, "<surface>", Read, "")
 OPCODE(MulticastAddress, "<multicast>", Read, "")

@@ -1,36 +1,33 @@
 #include "runtime/devices/cpu_device.h"
 
 #include "emulator/executable.h"
-#include "ocelot/analysis/footprint.h"
 #include "ocelot/passes/pipeline.h"
 #include "ocelot/support/device_identity.h"
 #include "ocelot/support/device_limits.h"
-#include "runtime/devices/kernel_variants.h"
+#include "runtime/devices/kernel_forms.h"
 #include "runtime/devices/workers.h"
 
 namespace ocelot::runtime {
 namespace {
 
-std::atomic<uint64_t> lastKernelId = 0;
-
 class CpuKernel final : public DeviceKernel {
  public:
   CpuKernel(const KernelRequest& request, std::optional<uint64_t> engineSwitchSeed,
             unsigned multiprocessors, Workers& workers, CompileQueue& compileQueue)
-      : executable_(
-            passes::buildKernel(request.program, request.entry, {.lowering = request.lowering})),
+      : forms_(compileQueue,
+               passes::buildKernel(request.program, request.entry, {.lowering = request.lowering}),
+               request.backend != Backend::Emulator),
         backend_(request.backend),
         limits_(limitsOfCapability(request.computeCapability)),
         multiprocessors_(multiprocessors),
         engineSwitchSeed_(engineSwitchSeed),
-        workers_(workers),
-        variants_(compileQueue, executable_) {}
+        workers_(workers) {}
 
-  const kernel::Kernel& description() const override { return executable_.kernel(); }
+  const kernel::Kernel& description() const override { return forms_.general().kernel(); }
   KernelResources resources() const override {
     return {.maxSharedSize = limits_.maxSharedPerBlock()};
   }
-  bool polls() const override { return executable_.hasPollingLoop(); }
+  bool polls() const override { return forms_.general().hasPollingLoop(); }
 
   unsigned occupancy(uint32_t threads, uint32_t dynamicShared) const override {
     return std::min(limits_.blocksByThreads(threads),
@@ -38,12 +35,12 @@ class CpuKernel final : public DeviceKernel {
   }
 
   void run(emulator::Launch launch, RunReport& report) override {
-    launch.executable = &executable_;
     launch.multiprocessors = multiprocessors_;
+    KernelVariants& variants = forms_.adapt(launch).variants;
     // A seeded switch tests the general variant, which few tests would otherwise reach.
     const auto [tiered, candidate] = engineSwitchSeed_
-                                         ? KernelVariants::Choice{variants_.generalFor(launch)}
-                                         : variants_.chooseFor(launch);
+                                         ? KernelVariants::Choice{variants.generalFor(launch)}
+                                         : variants.chooseFor(launch);
     std::optional<TieredLaunch> tieredLaunch;
     if (!launch.isSerial()) launch.native = chooseNativeCode(launch, tiered, tieredLaunch);
     report.engine = launch.native != nullptr && !tieredLaunch ? "compiled" : "emulator";
@@ -59,14 +56,14 @@ class CpuKernel final : public DeviceKernel {
   /// A kernel that may yet be compiled runs alone, so that its time is known.
   std::optional<FusibleGrid> prepareForFusion(const emulator::Launch& launch) override {
     if (engineSwitchSeed_ || polls()) return std::nullopt;
-    const auto [tiered, candidate] = variants_.chooseFor(launch);
+    FusibleGrid grid{launch};
+    grid.launch.multiprocessors = multiprocessors_;
+    KernelForms::Form& form = forms_.adapt(grid.launch);
+    const auto [tiered, candidate] = form.variants.chooseFor(grid.launch);
     if (backend_ == Backend::Jit) tiered.compileNow();
     if (candidate != nullptr || (backend_ == Backend::Cpu && !tiered.isFinal()))
       return std::nullopt;
-    std::call_once(summarizing_, [this] { summary_.emplace(description(), executable_.loops()); });
-    FusibleGrid grid{launch, summary_ ? &*summary_ : nullptr, id_};
-    grid.launch.executable = &executable_;
-    grid.launch.multiprocessors = multiprocessors_;
+    std::tie(grid.summary, grid.kernelId) = forms_.summaryOf(form);
     grid.launch.native = tiered.code();
     return grid;
   }
@@ -85,16 +82,12 @@ class CpuKernel final : public DeviceKernel {
     return tiered.isFinal() ? tiered.code() : &tieredLaunch.emplace(tiered);
   }
 
-  emulator::Executable executable_;
+  KernelForms forms_;
   Backend backend_;
   const CapabilityLimits& limits_;
   unsigned multiprocessors_;
   std::optional<uint64_t> engineSwitchSeed_;
   Workers& workers_;
-  KernelVariants variants_;
-  std::once_flag summarizing_;
-  std::optional<analysis::FootprintSummary> summary_;
-  const uint64_t id_ = ++lastKernelId;
 };
 
 class CpuDevice final : public Device {

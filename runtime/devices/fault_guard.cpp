@@ -92,8 +92,10 @@ std::string describeFault(const emulator::Cluster& cluster, const Guard& guard) 
   }
   if (block.current.instruction == nullptr)
     return fmt::format("{}: {}; `--backend emulator` will show where", block.describe(), what);
-  return fmt::format("{}, warp {}, at {}: {}", block.describe(), block.current.warp,
-                     block.executable().kernel().describe(block.current.operation().origin), what);
+  const kernel::Kernel& kernel = block.executable().kernel();
+  const std::string warp = kernel.reshaping ? "" : fmt::format(", warp {}", block.current.warp);
+  return fmt::format("{}{}, at {}: {}", block.describe(), warp,
+                     kernel.describe(block.current.operation().origin), what);
 }
 
 }  // namespace

@@ -72,20 +72,24 @@ std::vector<uint8_t> run(const RandomKernel& kernel, const emulator::Executable&
     int number;
   } parameters{input().data(), output.data(), numberOf(kernel)};
   HostWithObjects host(output.data(), uint32_t(kernel.grid.volume() * kernel.block.volume()));
+  const auto& reshaping = executable.kernel().reshaping;
+  const Dim3 block = executable.kernel().blockDim.value_or(kernel.block);
+  const Dim3 grid = reshaping ? reshaping->gridFor(kernel.grid, block) : kernel.grid;
   const emulator::Launch launch{.executable = &executable,
                                 .native = native,
                                 .host = &host,
-                                .grid = kernel.grid,
-                                .block = kernel.block,
-                                .parameters = reinterpret_cast<const std::byte*>(&parameters)};
+                                .grid = grid,
+                                .block = block,
+                                .parameters = reinterpret_cast<const std::byte*>(&parameters),
+                                .originalGrid = kernel.grid};
   emulator::CombinedUpdates updates;
   emulator::Cluster cluster;
   cluster.attach(launch);
-  for (uint32_t index = 0; index < kernel.grid.x; ++index) {
-    cluster.start({index, 0, 0}, 0, kernel.grid.x - index - 1);
+  for (uint64_t index = 0; index < grid.volume(); ++index) {
+    cluster.start(grid.pointAt(index), 0, grid.volume() - index - 1);
     while (cluster.run() == emulator::Cluster::Outcome::Suspended) {
     }
-    index = kernel.grid.x - uint32_t(cluster.following()) - 1;
+    index = grid.volume() - cluster.following() - 1;
   }
   updates.flush();
   return output;
@@ -104,8 +108,8 @@ class RandomKernels : public testing::TestWithParam<CpuFeatures> {
           OCELOT_LIBRARIES, {.cpuFeatures = GetParam(), .lanes = lanes}));
   }
 
-  void compareEngines(uint64_t seed) {
-    const RandomKernel kernel = generateKernel(seed);
+  void compareEngines(uint64_t seed, RandomKernel (*generate)(uint64_t) = generateKernel) {
+    const RandomKernel kernel = generate(seed);
     SCOPED_TRACE(testing::Message() << "seed " << seed << ", block " << kernel.block.x << ","
                                     << kernel.block.y << "," << kernel.block.z);
     std::vector<std::unique_ptr<ptx::Module>> modules;
@@ -114,15 +118,19 @@ class RandomKernels : public testing::TestWithParam<CpuFeatures> {
     const ptx::FunctionId entry = program.kernels().at(0);
     const emulator::Executable reference(
         buildVerifiedKernel(program, entry, {.runsOnlyRequiredPasses = true}));
-    const emulator::Executable executable(buildVerifiedKernel(program, entry));
+    const emulator::Executable executable(buildVerifiedKernel(
+        program, entry, {.blockDim = seed % 7 != 0 ? std::optional(kernel.block) : std::nullopt}));
+    reshapedCount += int(executable.kernel().reshaping.has_value());
+    waterfallCount +=
+        int(std::ranges::any_of(executable.kernel().blocks, &kernel::BasicBlock::startsWaterfall));
     // Every third kernel is split as only a large one otherwise is.
     translator::CompileOptions options{.segmentSize = seed % 3 == 0 ? 10 + seed % 100 : 0};
     for (const auto& [reg, place] :
          analysis::findRowLengths(executable.kernel(), executable.loops()))
       if (seed % 2 == 0 && place.size == sizeof(int))
         options.assumptions.values[reg] = numberOf(kernel);
-    const auto native =
-        translators_[seed % translators_.size()]->compile(executable, kernel.block, options);
+    const auto native = translators_[seed % translators_.size()]->compile(
+        executable, executable.kernel().blockDim.value_or(kernel.block), options);
     ASSERT_NE(native, nullptr);
 
     const std::vector<uint8_t> emulated = run(kernel, reference, nullptr);
@@ -133,7 +141,11 @@ class RandomKernels : public testing::TestWithParam<CpuFeatures> {
         << "The emulator wrote " << +emulated[firstDifference] << ", and compiled code "
         << +compiled[firstDifference] << "\n"
         << kernel.ptx;
+    EXPECT_TRUE(run(kernel, executable, nullptr) == emulated) << "The passes changed the result";
   }
+
+  int reshapedCount = 0;
+  int waterfallCount = 0;
 
  private:
   std::vector<std::unique_ptr<translator::Translator>> translators_;
@@ -144,6 +156,16 @@ TEST_P(RandomKernels, GiveTheSameBitsOnBothEngines) {
   const uint64_t end = first + fromEnvironment("OCELOT_TEST_KERNELS", 60);
   for (uint64_t seed = first; seed < end; ++seed)
     ASSERT_NO_THROW(compareEngines(seed)) << "seed " << seed;
+}
+
+TEST_P(RandomKernels, KeepTheirResultsWhenSpecialised) {
+  const uint64_t first = fromEnvironment("OCELOT_TEST_FIRST_SEED", 0);
+  const uint64_t end = first + fromEnvironment("OCELOT_TEST_KERNELS", 100);
+  for (uint64_t seed = first; seed < end; ++seed)
+    ASSERT_NO_THROW(compareEngines(seed, generateIndexKernel)) << "seed " << seed;
+  RecordProperty("reshaped", reshapedCount);
+  RecordProperty("waterfalls", waterfallCount);
+  EXPECT_GT(reshapedCount * waterfallCount, 0);
 }
 
 // Each of these has a size cut at a latch, from which a region in segments starts.

@@ -21,5 +21,8 @@ struct RandomKernel {
 };
 
 RandomKernel generateKernel(uint64_t seed);
+/// A small kernel for a grid of several dimensions, which the specialising passes are likely to
+/// change.
+RandomKernel generateIndexKernel(uint64_t seed);
 
 }  // namespace ocelot::test

@@ -89,6 +89,11 @@ LaneValues matchAll(Emitter& e, const Sources<LaneValue>& sources) {
   return {e.uniform(e.CreateSelect(areEqual, members, e.getInt32(0))), e.uniform(areEqual)};
 }
 
+Value* readFirstLane(Emitter& e, const LaneValue& value) {
+  if (value.shape.isUniform() || e.mask == e.allLanes()) return e.laneOf(value, 0);
+  return e.CreateExtractElement(e.vectorOf(value), e.firstActiveLane());
+}
+
 /// `values[from[lane]]` in each lane, built from AVX2's permutation of eight lanes.
 Value* permuteWithAvx2(Emitter& e, Value* values, Value* from) {
   constexpr unsigned kWidth = 8;
@@ -199,6 +204,8 @@ std::optional<LaneValues> emitCollective(Emitter& emitter, const Operation& oper
   switch (operation.opcode()) {
   case Opcode::BarWarp: return LaneValues{};
   case Opcode::Activemask: return LaneValues{emitter.uniform(emitter.mask)};
+  case Opcode::ReadFirstLane:
+    return LaneValues{emitter.uniform(readFirstLane(emitter, sources.a()))};
   case Opcode::Shfl: return shuffle(emitter, operation, sources);
   default: break;
   }

@@ -1,18 +1,22 @@
 #include "translator/emit/emitter.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
 
 #include "translator/emit/region_state.h"
 
 namespace ocelot::translator {
 
-llvm::Value* expandMaskBits(llvm::IRBuilder<>& builder, llvm::Value* bits, unsigned count) {
+llvm::Value* expandMaskBits(llvm::IRBuilder<>& builder, llvm::Value* bits, unsigned count,
+                            unsigned repeats) {
   llvm::SmallVector<llvm::Constant*, kWarpSize> each;
-  for (unsigned lane = 0; lane < count; ++lane) each.push_back(builder.getInt32(1U << lane));
+  for (unsigned lane = 0; lane < count; ++lane) each.append(repeats, builder.getInt32(1U << lane));
   llvm::Constant* own = llvm::ConstantVector::get(each);
-  return builder.CreateICmpEQ(builder.CreateAnd(builder.CreateVectorSplat(count, bits), own), own);
+  llvm::Value* all = builder.CreateVectorSplat(count * repeats, bits);
+  return builder.CreateICmpEQ(builder.CreateAnd(all, own), own);
 }
 
 Emitter::Emitter(llvm::Function& function, const RegionPlan& regionPlan, const TargetFeatures& cpu)
@@ -65,6 +69,7 @@ ValueList Emitter::emitFastAndSlowPath(llvm::Value* condition,
                                        llvm::function_ref<ValueList()> likely,
                                        llvm::function_ref<ValueList()> otherwise) {
   if (condition == getTrue()) return likely();
+  if (condition == getFalse()) return otherwise();
   llvm::BasicBlock* regular = newBlock("regular");
   llvm::BasicBlock* irregular = newBlock("irregular");
   llvm::BasicBlock* after = newBlock("chosen");
@@ -94,6 +99,23 @@ llvm::Value* Emitter::emitEither(llvm::Value* condition, llvm::function_ref<llvm
   const ValueList merged = emitFastAndSlowPath(
       condition, [&] { return listed(likely()); }, [&] { return listed(otherwise()); });
   return merged.empty() ? nullptr : merged[0];
+}
+
+void Emitter::callHelper(const std::string& name, llvm::ArrayRef<llvm::Value*> arguments,
+                         llvm::function_ref<void(llvm::Function&)> define) {
+  llvm::Function* helper = module().getFunction(name);
+  if (helper == nullptr) {
+    const auto types = llvm::map_to_vector(arguments, std::mem_fn(&llvm::Value::getType));
+    helper = llvm::Function::Create(llvm::FunctionType::get(getVoidTy(), types, false),
+                                    llvm::Function::InternalLinkage, name, module());
+    helper->setCallingConv(llvm::CallingConv::PreserveAll);
+    helper->setDoesNotThrow();
+    helper->addFnAttr(llvm::Attribute::NoInline);
+    if (!features.helperAttributes.empty())
+      helper->addFnAttr("target-features", features.helperAttributes);
+    define(*helper);
+  }
+  CreateCall(helper, arguments)->setCallingConv(llvm::CallingConv::PreserveAll);
 }
 
 llvm::Value* Emitter::offsetBy(llvm::Value* pointer, int64_t bytes) {
@@ -170,18 +192,18 @@ void Emitter::storeRegister(llvm::Value* value, llvm::Value* storage) {
 }
 
 llvm::Value* Emitter::toMask(llvm::Value* predicates) {
+  if (llvm::Value* known = factsOf(predicates).mask) return known;
   return CreateZExt(CreateBitCast(predicates, getIntNTy(lanes)), getInt32Ty());
 }
 
 llvm::Value* Emitter::toPredicates(llvm::Value* bits) {
   if (bits == allLanes()) return llvm::Constant::getAllOnesValue(vectorType(1));
-  // For NEON, LLVM would move the bits of a bitcast one at a time.
-  if (features.isAarch64) return expandMaskBits(*this, bits, lanes);
-  return CreateBitCast(CreateTrunc(bits, getIntNTy(lanes)), vectorType(1));
-}
-
-llvm::Value* Emitter::activeLanes() {
-  return features.hasAvx512 ? toPredicates(mask) : expandMaskBits(*this, mask, lanes);
+  // Without mask registers, LLVM often moves the bits of a bitcast one at a time.
+  llvm::Value* predicates = features.hasAvx512
+                                ? CreateBitCast(CreateTrunc(bits, getIntNTy(lanes)), vectorType(1))
+                                : expandMaskBits(*this, bits, lanes);
+  recordFacts(predicates, {.mask = bits});
+  return predicates;
 }
 
 llvm::Value* Emitter::concatenate(const ValueList& vectors) {

@@ -15,6 +15,8 @@
 
 #include <llvm/IR/IRBuilder.h>
 
+#include <map>
+
 #include "translator/emit/note.h"
 #include "translator/emit/sources.h"
 #include "translator/emit/target_features.h"
@@ -37,8 +39,9 @@ using ValueList = llvm::SmallVector<llvm::Value*, 4>;
 using LaneGroups = ValueList;
 
 /// The low `count` bits of `bits` as a vector of predicates, computed in a way that suits CPUs
-/// without mask registers.
-llvm::Value* expandMaskBits(llvm::IRBuilder<>& builder, llvm::Value* bits, unsigned count);
+/// without mask registers. Each bit gives `repeats` elements.
+llvm::Value* expandMaskBits(llvm::IRBuilder<>& builder, llvm::Value* bits, unsigned count,
+                            unsigned repeats = 1);
 
 /// A value in every lane, held as its shape allows.
 struct LaneValue {
@@ -47,10 +50,29 @@ struct LaneValue {
   LaneGroups index{};  ///< Empty unless the shape has an index term
 };
 
-/// Two i1 values: whether a predicate holds in all lanes, and whether it holds in none.
+/// Two i1 values. `all` is true only if a predicate holds in all lanes, and `none` only if it holds
+/// in none.
 struct AllOrNone {
   llvm::Value* all;
   llvm::Value* none;
+  bool isExact = false;  ///< Whether the converse is true too
+
+  AllOrNone negated() const { return {none, all, isExact}; }
+};
+
+/// Scalars between which an integer lies in every lane, provided that the i1 `hold` is true.
+struct LaneBounds {
+  llvm::Value* least;
+  llvm::Value* greatest;
+  llvm::Value* hold;
+  bool hasSign;
+};
+
+/// What scalars say of a vector (predicates.h).
+struct LaneFacts {
+  llvm::Value* mask = nullptr;  ///< Of predicates: the same as 32 bits
+  std::optional<AllOrNone> allOrNone{};
+  std::optional<LaneBounds> bounds{};
 };
 
 /// An IR builder inside one region's function, which knows about lanes, masks and RegionState.
@@ -81,6 +103,11 @@ class Emitter : public llvm::IRBuilder<> {
   bool isSharedConstant = false;
   /// The column of AccessHistory for the next access that prefetches.
   unsigned nextHistoryColumn = 0;
+  /// The address registers that have prefetched in the current basic block, with their offsets.
+  std::multimap<Register, int64_t> prefetched;
+  /// For the address registers that the current basic block has tested at its start (wrap_tests.h),
+  /// the outcome as a constant.
+  std::map<Register, llvm::Value*> wrapOutcomes;
 
   llvm::Module& module() const { return *function_.getParent(); }
   /// Attributes the code that follows to an operation, if the function is being made for a listing.
@@ -97,6 +124,11 @@ class Emitter : public llvm::IRBuilder<> {
   /// `emitFastAndSlowPath` for one value, or for none if both paths return null.
   llvm::Value* emitEither(llvm::Value* condition, llvm::function_ref<llvm::Value*()> likely,
                           llvm::function_ref<llvm::Value*()> otherwise);
+
+  /// Calls a function that preserves all registers, and that the whole module shares. `define`
+  /// fills it in if it is new.
+  void callHelper(const std::string& name, llvm::ArrayRef<llvm::Value*> arguments,
+                  llvm::function_ref<void(llvm::Function&)> define);
 
   llvm::Value* offsetBy(llvm::Value* pointer, int64_t bytes);
   llvm::LoadInst* load(llvm::Type* type, llvm::Value* pointer, Memory memory);
@@ -125,16 +157,13 @@ class Emitter : public llvm::IRBuilder<> {
   /// Conversions between a vector of i1 and a 32-bit mask.
   llvm::Value* toMask(llvm::Value* predicates);
   llvm::Value* toPredicates(llvm::Value* bits);
-  /// Records a cheaper test of the latest predicates, with which a branch in converged code need
-  /// not compute them.
-  void recordAllOrNone(llvm::Value* predicates, AllOrNone known) {
-    recorded_ = {predicates, known};
+  /// The facts must have been emitted along with the vector.
+  void recordFacts(llvm::Value* vector, const LaneFacts& facts) {
+    if (!llvm::isa<llvm::Constant>(vector)) facts_[vector] = facts;
   }
-  std::optional<AllOrNone> recordedAllOrNone(llvm::Value* predicates) const {
-    return predicates == recorded_.first ? std::optional(recorded_.second) : std::nullopt;
-  }
+  LaneFacts factsOf(llvm::Value* vector) const { return facts_.lookup(vector); }
   /// The mask as predicates, for blending.
-  llvm::Value* activeLanes();
+  llvm::Value* activeLanes() { return toPredicates(mask); }
   llvm::VectorType* vectorType(unsigned bits) {
     return llvm::FixedVectorType::get(getIntNTy(bits), lanes);
   }
@@ -164,7 +193,7 @@ class Emitter : public llvm::IRBuilder<> {
   std::array<llvm::MDNode*, 5> memoryTags_{};
   std::array<llvm::Value*, 2> buffers_{};
   llvm::Value* windowBase_ = nullptr;
-  std::pair<llvm::Value*, AllOrNone> recorded_{};
+  llvm::DenseMap<llvm::Value*, LaneFacts> facts_;
 };
 
 }  // namespace ocelot::translator

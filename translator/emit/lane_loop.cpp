@@ -84,34 +84,29 @@ class LoopBuilder : llvm::IRBuilder<> {
   }
 
   void loopOverChunks() {
-    Value* activeIndex =
-        CreateVectorSplat(kChunkLanes, CreateLoad(indexType_, indexAddress(firstOf(mask()))));
     BasicBlock* before = GetInsertBlock();
     BasicBlock* loop = newBlock("chunk");
+    BasicBlock* full = newBlock("full");
+    BasicBlock* partial = newBlock("partial");
     BasicBlock* next = newBlock("next");
     CreateBr(loop);
     SetInsertPoint(loop);
     llvm::PHINode* first = CreatePHI(getInt64Ty(), 2);
-    Value* indices = CreateLoad(activeIndex->getType(), indexAddress(first));
     Value* shift = CreateTrunc(first, getInt32Ty());
     Value* active = CreateAnd(CreateLShr(mask(), shift), lowBits(kChunkLanes));
-    BasicBlock* anyActive = newBlock("occupied");
-    CreateCondBr(CreateIsNull(active), next, anyActive);
-    SetInsertPoint(anyActive);
+    llvm::SwitchInst* choice = CreateSwitch(active, partial);
+    choice->addCase(getInt32(lowBits(kChunkLanes)), full);
+    choice->addCase(getInt32(0), next);
+    SetInsertPoint(partial);
     if (isStore_) {
-      BasicBlock* full = newBlock("full");
-      BasicBlock* partial = newBlock("partial");
-      CreateCondBr(CreateICmpEQ(active, getInt32(lowBits(kChunkLanes))), full, partial);
-      SetInsertPoint(partial);
       loopOverLanes(CreateShl(active, shift), next);
-      SetInsertPoint(full);
     } else {
-      // Inactive lanes take an active lane's index, which is safe to load from.
-      indices = CreateSelect(expandMaskBits(*this, active, kChunkLanes), indices, activeIndex);
-      CreateStore(indices, indexAddress(first));
+      borrowActiveIndex(first, active);
+      CreateBr(full);
     }
+    SetInsertPoint(full);
     if (!access_.update && access_.count == 1 && access_.canBeConsecutive())
-      tryConsecutive(first, indices, next);
+      tryConsecutive(first, next);
     accessScatteredChunk(first);
     CreateBr(next);
 
@@ -122,10 +117,25 @@ class LoopBuilder : llvm::IRBuilder<> {
     CreateCondBr(CreateICmpEQ(following, getInt64(lanes_)), done_, loop);
   }
 
-  void tryConsecutive(Value* first, Value* indices, BasicBlock* next) {
+  // Being volatile keeps LLVM from turning a blend into a masked store, which is slow on AMD's
+  // cores and which no load is forwarded from.
+  Value* indicesOfChunk(Value* first) {
+    return CreateLoad(llvm::FixedVectorType::get(indexType_, kChunkLanes), indexAddress(first),
+                      true);
+  }
+
+  /// Gives a chunk's inactive lanes the index of an active one, which is safe to load from.
+  void borrowActiveIndex(Value* first, Value* active) {
+    Value* safe = CreateLoad(indexType_, indexAddress(CreateAdd(first, firstOf(active))));
+    CreateStore(CreateSelect(expandMaskBits(*this, active, kChunkLanes), indicesOfChunk(first),
+                             CreateVectorSplat(kChunkLanes, safe)),
+                indexAddress(first));
+  }
+
+  void tryConsecutive(Value* first, BasicBlock* next) {
     BasicBlock* consecutive = newBlock("consecutive");
     BasicBlock* scattered = newBlock("scattered");
-    CreateCondBr(access_.areConsecutive(*this, indices), consecutive, scattered);
+    CreateCondBr(access_.areConsecutive(*this, indicesOfChunk(first)), consecutive, scattered);
     SetInsertPoint(consecutive);
     Value* from = addressOf(first);
     Value* to = packetAddress(first);
@@ -206,27 +216,14 @@ class LoopBuilder : llvm::IRBuilder<> {
   BasicBlock* done_ = newBlock("done");
 };
 
-llvm::Function* loopFor(Emitter& emitter, const IndexedAccess& access, bool isStore) {
+std::string helperNameOf(const IndexedAccess& access, bool isStore) {
   const llvm::StringRef plain = isStore ? "scatter" : "gather";
-  const std::string name = fmt::format(
+  return fmt::format(
       "{}.{}xb{}.{}{}.by{}{}",
       (access.update ? llvm::AtomicRMWInst::getOperationName(*access.update) : plain).str(),
       access.count, access.elementBits, access.areIndicesSigned ? 's' : 'u',
       access.indices->getType()->getScalarSizeInBits(), access.scale,
       access.isIndivisible ? ".atomic" : "");
-  if (llvm::Function* existing = emitter.module().getFunction(name)) return existing;
-  llvm::Type* pointer = emitter.getPtrTy();
-  auto* function = llvm::Function::Create(
-      llvm::FunctionType::get(emitter.getVoidTy(),
-                              {pointer, pointer, emitter.getInt32Ty(), pointer}, false),
-      llvm::Function::InternalLinkage, name, emitter.module());
-  function->setCallingConv(llvm::CallingConv::PreserveAll);
-  function->setDoesNotThrow();
-  function->addFnAttr(llvm::Attribute::NoInline);
-  if (!emitter.features.helperAttributes.empty())
-    function->addFnAttr("target-features", emitter.features.helperAttributes);
-  LoopBuilder(*function, access, isStore).build();
-  return function;
 }
 
 /// Reads the helper's result in the pieces in which it was written, so that store forwarding works.
@@ -273,10 +270,10 @@ Value* IndexedAccess::areConsecutive(llvm::IRBuilder<>& builder, Value* vector) 
 Value* emitLaneLoop(Emitter& emitter, const IndexedAccess& access, Value* stored) {
   emitter.store(access.indices, emitter.buffer(0), Emitter::Memory::State);
   if (stored != nullptr) emitter.store(stored, emitter.buffer(1), Emitter::Memory::State);
-  emitter
-      .CreateCall(loopFor(emitter, access, stored != nullptr),
-                  {access.base, emitter.buffer(0), emitter.mask, emitter.buffer(1)})
-      ->setCallingConv(llvm::CallingConv::PreserveAll);
+  emitter.callHelper(
+      helperNameOf(access, stored != nullptr),
+      {access.base, emitter.buffer(0), emitter.mask, emitter.buffer(1)},
+      [&](llvm::Function& function) { LoopBuilder(function, access, stored != nullptr).build(); });
   return stored != nullptr && !access.update ? nullptr : loadInPieces(emitter, access);
 }
 

@@ -15,6 +15,7 @@
 // test, and falls back to a masked access or to the last row. Inactive lanes never write global
 // memory, and read it only within a page that an active lane reads.
 
+#include "emulator/register_layout.h"
 #include "translator/emit/lane_spacing.h"
 #include "translator/emit/operations.h"
 #include "translator/emit/packets.h"
@@ -105,11 +106,31 @@ class AccessEmitter : Access {
     auto found = findVectorSpans(*spacing, bits / 8, count, isStore());
     if (!found) return accessStrided(*spacing);
     const SpanAccess spans(*this, *spacing, std::move(*found));
-    if (e.prefetches && !operation.isSharedOrLocal()) spans.prefetchAhead();
+    if (needsPrefetch()) spans.prefetchAhead();
     if (isSafeInAllLanes(*spacing)) return spans.blended(storedPackets_);
 
-    return accessSpans(spans, doesNotWrap(e, address()),
+    return accessSpans(spans, hasItsSpacing(),
                        [&] { return accessLaneByLane(Note::LaneByLaneIfIrregular); });
+  }
+
+  /// Not if an earlier access of the basic block has prefetched nearly the same lines.
+  bool needsPrefetch() {
+    if (!e.prefetches || operation.isSharedOrLocal()) return false;
+    const Register base = operation.address().reg();
+    const auto isNear = [&](const auto& earlier) {
+      return std::abs(earlier.second - operation.offset) < int64_t{emulator::kCacheLine};
+    };
+    const auto [first, end] = e.prefetched.equal_range(base);
+    if (std::any_of(first, end, isNear)) return false;
+    e.prefetched.emplace(base, operation.offset);
+    return true;
+  }
+
+  Value* hasItsSpacing() {
+    const auto tested = e.wrapOutcomes.find(operation.address().reg());
+    return tested != e.wrapOutcomes.end() && !operation.address().isConstant
+               ? tested->second
+               : doesNotWrap(e, address());
   }
 
   /// Uses the spans if `isRegular` holds, and if the mask allows it.
@@ -170,7 +191,7 @@ class AccessEmitter : Access {
           [&](unsigned lane) { return pointerInGroup(spacing, lane, spacing.deltas[lane]); });
     };
     if (!isStore() && isSafeInAllLanes(spacing)) return unrolled();
-    return e.emitEither(e.CreateAnd(doesNotWrap(e, address()), e.areAllPossibleActive()), unrolled,
+    return e.emitEither(e.CreateAnd(hasItsSpacing(), e.areAllPossibleActive()), unrolled,
                         laneByLane);
   }
 

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "translator/emit/index_table.h"
+#include "translator/emit/predicates.h"
 #include "translator/emit/region_state.h"
 
 namespace ocelot::translator {
@@ -50,50 +51,6 @@ LaneValue readSpecial(Emitter& emitter, Input which, const Shape& shape) {
                               : emitter.CreateURem(
                                     thread, llvm::ConstantInt::get(thread->getType(), extent));
           })};
-}
-
-bool countsUpWithoutWrapping(const Shape& shape) {
-  const Pattern exact = shape.plain().extended(64, true);
-  for (unsigned lane = 0; lane < exact.lanes(); ++lane)
-    if (exact.groups() != 1 || exact.delta(lane) != lane ||
-        (exact.offset(lane) < 0) != (exact.offset(0) < 0))
-      return false;
-  return true;
-}
-
-/// Compares a value that counts up over the lanes with a uniform bound, as in `i < n`. The lanes
-/// below the bound are a prefix, whose length is one scalar subtraction. Null for other
-/// comparisons.
-llvm::Value* compareWithBound(Emitter& emitter, const Operation& operation,
-                              const Sources<LaneValue>& sources) {
-  using enum Modifier;
-  const Modifier comparison = operation.mnemonic.comparison();
-  if (!isInteger(operation.type()) || bitsOf(operation.type()) != 32 || comparison == Eq ||
-      comparison == Ne)
-    return nullptr;
-  const bool isCounterFirst = sources.b().shape.isUniform();
-  const LaneValue& counter = isCounterFirst ? sources.a() : sources.b();
-  const LaneValue& bound = isCounterFirst ? sources.b() : sources.a();
-  if (!bound.shape.isUniform() || !countsUpWithoutWrapping(counter.shape)) return nullptr;
-
-  const bool passesBelow = (comparison == Lt || comparison == Le) == isCounterFirst;
-  const bool boundIsBelow = (comparison == Le || comparison == Ge) == passesBelow;
-  const auto widened = [&](const LaneValue& source) {
-    return emitter.CreateIntCast(source.main[0], emitter.getInt64Ty(), isSigned(operation.type()));
-  };
-  llvm::Value* below = emitter.CreateAdd(emitter.CreateSub(widened(bound), widened(counter)),
-                                         emitter.getInt64(boundIsBelow ? 1 : 0));
-  llvm::Value* areAllBelow = emitter.CreateICmpSGE(below, emitter.getInt64(emitter.lanes));
-  llvm::Value* isNoneBelow = emitter.CreateICmpSLE(below, emitter.getInt64(0));
-  below = emitter.CreateBinaryIntrinsic(llvm::Intrinsic::smax, below, emitter.getInt64(0));
-  below =
-      emitter.CreateBinaryIntrinsic(llvm::Intrinsic::umin, below, emitter.getInt64(emitter.lanes));
-  llvm::Value* above = emitter.CreateTrunc(emitter.CreateShl(emitter.getInt64(~uint64_t{0}), below),
-                                           emitter.getInt32Ty());
-  llvm::Value* passes = emitter.toPredicates(passesBelow ? emitter.CreateNot(above) : above);
-  emitter.recordAllOrNone(passes, passesBelow ? AllOrNone{areAllBelow, isNoneBelow}
-                                              : AllOrNone{isNoneBelow, areAllBelow});
-  return passes;
 }
 
 /// The result, if it is a constant or must come from a table. That is so if the sources may lack a
@@ -144,6 +101,7 @@ std::optional<LaneValue> computeInline(Emitter& emitter, const Operation& operat
                       : emitInteger(emitter, operation, {operation, operands});
   });
   if (main.empty()) return std::nullopt;
+  if (shape.isVarying() && !isFloating) recordScalarFacts(emitter, operation, sources, main[0]);
   return LaneValue{shape, main, shape.hasIndex() ? indexed->index : LaneGroups{}};
 }
 

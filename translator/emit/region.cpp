@@ -9,6 +9,7 @@
 #include "translator/emit/packets.h"
 #include "translator/emit/segment_ports.h"
 #include "translator/emit/slice_registers.h"
+#include "translator/emit/wrap_tests.h"
 
 namespace ocelot::translator {
 namespace {
@@ -230,7 +231,29 @@ class RegionEmitter {
         plan_.boundaryAt(loops_[loop].header) == BoundaryKind::InterleavedLoop;
     if (isInterleaved && loops_[loop].latch == id) stopIfConverged(loops_[loop].header, waiting);
 
-    e_.prefetches = plan_.prefetchesIn(id);
+    if (isConverged) return emitWithWrapTests(id);
+    emitBody(id, waiting, plan_.prefetchesIn(id));
+  }
+
+  void emitWithWrapTests(BlockId id) {
+    const WrapTests tests(plan_, kernel_.blocks[id]);
+    if (tests.addresses().empty()) return emitBody(id, {}, plan_.prefetchesIn(id));
+    BasicBlock* regular = e_.newBlock("regular");
+    BasicBlock* wrapping = e_.newBlock("wrapping");
+    e_.branchLikely(tests.emit(e_, registers_), regular, wrapping);
+    for (BasicBlock* version : {regular, wrapping}) {
+      e_.SetInsertPoint(version);
+      registers_.beginBlock();
+      for (const Register address : tests.addresses())
+        e_.wrapOutcomes[address] = e_.getInt1(version == regular);
+      emitBody(id, {}, version == regular && plan_.prefetchesIn(id));
+    }
+    e_.wrapOutcomes.clear();
+  }
+
+  void emitBody(BlockId id, const BlockSet& waiting, bool prefetches) {
+    e_.prefetches = prefetches;
+    e_.prefetched.clear();
     e_.nextHistoryColumn = firstHistoryColumn(id);
     uint32_t instruction = plan_.executable().firstInstructionOf(id);
     AdjacentAccesses adjacent(e_, kernel_.blocks[id]);
@@ -314,19 +337,25 @@ class RegionEmitter {
   /// In converged code, jumps straight to the converged version of the successor that all lanes
   /// take. Emission continues in the case that they disagree, or that there is no such version.
   void branchIfLanesAgree(const kernel::BasicBlock& block, Value* predicates) {
-    const std::optional<AllOrNone> recorded = e_.recordedAllOrNone(predicates);
+    const std::optional<AllOrNone> scalars = e_.factsOf(predicates).allOrNone;
+    if (scalars) branchOnAgreement(block, *scalars, true);
+    if (scalars && scalars->isExact) return;
     Value* trueLanes = e_.toMask(predicates);
-    const auto [all, none] = recorded.value_or(
-        AllOrNone{e_.CreateICmpEQ(trueLanes, e_.allLanes()), e_.CreateIsNull(trueLanes)});
+    branchOnAgreement(
+        block, {e_.CreateICmpEQ(trueLanes, e_.allLanes()), e_.CreateIsNull(trueLanes)}, false);
+  }
+
+  void branchOnAgreement(const kernel::BasicBlock& block, AllOrNone agreement, bool isLikely) {
     std::vector<std::pair<Value*, BasicBlock*>> edges;
-    for (const auto& [agree, target] : {std::pair(all, block.taken), {none, block.next}}) {
+    for (const auto& [agree, target] :
+         {std::pair(agreement.all, block.taken), {agreement.none, block.next}}) {
       if (target == kExit) edges.emplace_back(agree, sliceLoop_.finish());
       if (convergedVersions_.exists(target))
         edges.emplace_back(agree, labelOf(target, BlockVersion::Converged));
     }
     for (const auto [index, edge] : llvm::enumerate(edges)) {
       BasicBlock* otherwise = e_.newBlock("disagree");
-      if (index == 1 && recorded) {
+      if (index == 1 && isLikely) {
         e_.branchLikely(edge.first, edge.second, otherwise);
       } else {
         e_.CreateCondBr(edge.first, edge.second, otherwise);

@@ -63,7 +63,8 @@ void SliceRegisters::keepSavedInFile(BlockSet successors) {
 void SliceRegisters::addVariables(Register reg) {
   if (shapeOf(reg).main.isKnown() || keptInFile_.contains(reg) || variables_.contains(reg)) return;
   forEachGroup(reg, [&](llvm::Type* type, unsigned) {
-    variables_[reg].push_back(emitter_.newVariable(type, "r" + llvm::Twine(reg)));
+    variables_[reg].push_back(
+        emitter_.newVariable(isMask(reg) ? emitter_.getInt32Ty() : type, "r" + llvm::Twine(reg)));
   });
 }
 
@@ -98,15 +99,25 @@ void SliceRegisters::restore(std::span<const Register> live) {
 
 void SliceRegisters::save(std::span<const Register> live) {
   for (const Register reg : live) {
-    const auto found = variables_.find(reg);
-    if (found == variables_.end()) continue;
+    if (!variables_.contains(reg)) continue;
     llvm::Value* storage = emitter_.storageIn(file_, reg);
-    const auto* variable = found->second.begin();
-    forEachGroup(reg, [&](llvm::Type* type, unsigned offset) {
-      emitter_.storeRegister(emitter_.CreateLoad(type, *variable++),
-                             emitter_.offsetBy(storage, offset));
+    const LaneGroups groups = loadVariables(reg);
+    const auto* group = groups.begin();
+    forEachGroup(reg, [&](llvm::Type* /*type*/, unsigned offset) {
+      emitter_.storeRegister(*group++, emitter_.offsetBy(storage, offset));
     });
   }
+}
+
+LaneGroups SliceRegisters::loadVariables(Register reg) {
+  const LaneGroups& variables = variables_.at(reg);
+  if (isMask(reg))
+    return {emitter_.toPredicates(emitter_.CreateLoad(emitter_.getInt32Ty(), variables[0]))};
+  LaneGroups groups;
+  forEachGroup(reg, [&](llvm::Type* type, unsigned) {
+    groups.push_back(emitter_.CreateLoad(type, variables[groups.size()]));
+  });
+  return groups;
 }
 
 LaneGroups SliceRegisters::loadGroups(Register reg) {
@@ -126,7 +137,7 @@ LaneValue SliceRegisters::assemble(Register reg, const LaneGroups& groups) const
 void SliceRegisters::assign(Register reg, const LaneGroups& groups) {
   if (const auto found = variables_.find(reg); found != variables_.end())
     for (const auto [group, variable] : llvm::zip_equal(groups, found->second))
-      emitter_.CreateStore(group, variable);
+      emitter_.CreateStore(isMask(reg) ? emitter_.toMask(group) : group, variable);
 }
 
 LaneValue SliceRegisters::read(const kernel::Value& value) {
@@ -136,20 +147,20 @@ LaneValue SliceRegisters::read(const kernel::Value& value) {
   if (shapeOf(reg).main.isKnown()) return emitter_.constant(shapeOf(reg).main);
   if (const auto found = valuesInBlock_.find(reg); found != valuesInBlock_.end())
     return found->second;
-  const auto variables = variables_.find(reg);
-  if (variables == variables_.end()) return assemble(reg, loadGroups(reg));
-  LaneGroups groups;
-  forEachGroup(reg, [&](llvm::Type* type, unsigned) {
-    groups.push_back(emitter_.CreateLoad(type, variables->second[groups.size()]));
-  });
-  return assemble(reg, groups);
+  return assemble(reg, variables_.contains(reg) ? loadVariables(reg) : loadGroups(reg));
+}
+
+llvm::Value* SliceRegisters::blend(Register reg, llvm::Value* active) {
+  Emitter& e = emitter_;
+  llvm::Value* old = read(e.plan.kernel().value(reg)).main[0];
+  if (!isMask(reg)) return e.CreateSelect(e.activeLanes(), active, old);
+  llvm::Value* kept = e.CreateAnd(e.toMask(old), e.CreateNot(e.mask));
+  return e.toPredicates(e.CreateOr(kept, e.CreateAnd(e.toMask(active), e.mask)));
 }
 
 void SliceRegisters::write(Register reg, const LaneValue& value, bool keepsInactiveLanes) {
   LaneValue stored = emitter_.convertToShape(value, shapeOf(reg));
-  if (keepsInactiveLanes)
-    stored.main[0] = emitter_.CreateSelect(emitter_.activeLanes(), stored.main[0],
-                                           read(emitter_.plan.kernel().value(reg)).main[0]);
+  if (keepsInactiveLanes) stored.main[0] = blend(reg, stored.main[0]);
   LaneGroups groups = stored.main;
   groups.append(stored.index);
   assign(reg, groups);

@@ -46,6 +46,10 @@ class SliceRegisters {
 
  private:
   const Shape& shapeOf(Register reg) const { return emitter_.plan.divergence().shapeOf(reg); }
+  /// Whether the register is a varying predicate, whose variable is a 32-bit mask.
+  bool isMask(Register reg) const {
+    return shapeOf(reg).isVarying() && shapeOf(reg).main.bits() == 1;
+  }
   /// Calls `visit(type, byte offset in the slice's storage)` for each of a register's LaneGroups,
   /// the main term's first.
   template <class Visitor>
@@ -56,6 +60,9 @@ class SliceRegisters {
   void addMatrixOperands(const Operation& operation);
   LaneValue assemble(Register reg, const LaneGroups& groups) const;
   LaneGroups loadGroups(Register reg);
+  LaneGroups loadVariables(Register reg);
+  /// The vector `active` in the active lanes, and the register's value in the others.
+  llvm::Value* blend(Register reg, llvm::Value* active);
   void assign(Register reg, const LaneGroups& groups);
   void storeInFile(Register reg, llvm::Value* vector);
 

@@ -5,6 +5,8 @@
 #include <ranges>
 
 #include "emulator/register_layout.h"
+#include "translator/emit/masked_store.h"
+#include "translator/emit/packets.h"
 #include "translator/emit/region_state.h"
 
 namespace ocelot::translator {
@@ -95,26 +97,39 @@ void SpanAccess::store(const VectorSpan& span, Value* data, bool blends) const {
   access_.store(value, pointer);
 }
 
-// AVX2's masked stores are slow on AMD's cores.
 bool SpanAccess::canMask() const {
-  const auto isDense = [](const VectorSpan& span) {
-    return span.length == span.positions.size() &&
-           std::ranges::equal(span.positions, std::views::iota(0, int(span.length)));
+  const auto isDense = [this](const VectorSpan& span) {
+    const auto packetStart = [this](int lane) { return lane * int(access_.count); };
+    return std::ranges::equal(span.positions, std::views::iota(0, int(span.positions.size())) |
+                                                  std::views::transform(packetStart));
   };
+  if (access_.isVolatile() || !std::ranges::all_of(spans_, isDense)) return false;
+  return hasMaskedInstruction() || access_.isStore();
+}
+
+// AVX2's masked stores are slow on AMD's cores.
+bool SpanAccess::hasMaskedInstruction() const {
   const TargetFeatures& cpu = e_.features;
   return (cpu.hasAvx512 || (cpu.hasAvx2 && !access_.isStore() && access_.bits >= 32)) &&
-         e_.plan.isSmall() && access_.count == 1 && !access_.isVolatile() &&
-         std::ranges::all_of(spans_, isDense);
+         e_.plan.isSmall() && access_.count == 1;
 }
 
 Value* SpanAccess::masked(Value* data) const {
   ValueList runs;
   for (const VectorSpan& span : spans_) {
-    const auto lanes = llvm::createSequentialMask(span.firstLane, span.length, 0);
-    Value* active = e_.CreateShuffleVector(e_.activeLanes(), lanes);
+    const auto laneCount = unsigned(span.positions.size());
+    Value* own = access_.isStore()
+                     ? subvectorOf(e_, data, span.firstLane * access_.count, span.length)
+                     : nullptr;
+    if (!hasMaskedInstruction()) {
+      if (isNeeded(span))
+        emitMaskedStore(e_, own, laneCount, pointerOf(span),
+                        e_.CreateLShr(e_.mask, span.firstLane));
+      continue;
+    }
+    Value* active = subvectorOf(e_, e_.activeLanes(), span.firstLane, laneCount);
     if (access_.isStore()) {
-      e_.CreateMaskedStore(e_.CreateShuffleVector(data, lanes), pointerOf(span), llvm::Align(1),
-                           active);
+      e_.CreateMaskedStore(own, pointerOf(span), llvm::Align(1), active);
     } else {
       llvm::Type* type = access_.elements(span.length);
       runs.push_back(e_.CreateMaskedLoad(type, pointerOf(span), llvm::Align(1), active,

@@ -31,6 +31,7 @@ class SpanAccess {
   void prefetchAhead() const;
 
  private:
+  bool hasMaskedInstruction() const;
   bool isNeeded(const VectorSpan& span) const { return (span.lanes() & e_.possibleLanes) != 0; }
   llvm::Value* pointerOf(const VectorSpan& span) const {
     return access_.pointerInGroup(spacing_, span.firstLane, span.start);

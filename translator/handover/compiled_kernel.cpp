@@ -1,5 +1,7 @@
 #include "translator/handover/compiled_kernel.h"
 
+#include <cstring>
+
 #include "emulator/thread_block.h"
 #include "translator/emit/region_state.h"
 #include "translator/handover/compact_form.h"
@@ -26,9 +28,10 @@ class NativeActivation : private RegionState {
       : plan_(plan),
         regions_(regions),
         block_(block),
-        slicesPerWarp_(kWarpSize >> std::countr_zero(plan_.lanes())),
         firstWarp_(firstWarp),
-        endWarp_(endWarp) {
+        endWarp_(endWarp),
+        firstSlice_(firstWarp * kWarpSize / plan.lanes()),
+        endSlice_(endWarp * kWarpSize / plan.lanes()) {
     inputs = &block.inputs();
     registers = block.registersOf(0);
     scratch = block.registersOf(block.warpCount());
@@ -72,12 +75,11 @@ class NativeActivation : private RegionState {
  private:
   enum class Outcome : uint8_t { Finished, Stopped, Yielded };
 
+  /// Copies in pieces of a fixed size, which need no call.
   void placeAllThreadsAtStart() {
-    const auto threads = unsigned(plan_.blockDim().volume());
-    const unsigned fullSlices = threads >> std::countr_zero(plan_.lanes());
-    std::fill_n(lanes.begin(), fullSlices, lowBits(plan_.lanes()));
-    for (unsigned slice = fullSlices; slice < endWarp_ * slicesPerWarp_; ++slice)
-      lanes[slice] = slice == fullSlices ? LaneMask(lowBits(threads % plan_.lanes())) : 0;
+    constexpr unsigned kPiece = 8;
+    for (unsigned slice = 0; slice < endSlice_; slice += kPiece)
+      std::memcpy(&lanes[slice], &plan_.lanesAtStart()[slice], kPiece * sizeof(LaneMask));
   }
 
   /// Returns whether the thread block has finished.
@@ -107,7 +109,7 @@ class NativeActivation : private RegionState {
       files = Reservation(kMaxInterleavedBlocks * filesSize);
       files.open(0, files.size());
     }
-    const unsigned slices = endWarp_ * slicesPerWarp_;
+    const unsigned slices = endSlice_;
     const std::span members = std::span(allMembers).first(count);
     placeAllThreadsAtStart();
     for (Dim3 index = first; Member& member : members) {
@@ -133,10 +135,21 @@ class NativeActivation : private RegionState {
   }
 
   /// Goes from region to region for as long as all slices agree on the next.
-  Outcome runRegions(BlockId next) {
+  [[gnu::always_inline]] Outcome runRegions(BlockId next) {
     const bool isWholeBlock = endWarp_ - firstWarp_ == block_.warpCount();
     for (unsigned regionsRun = 1;; ++regionsRun) {
-      Stop stop = callRegion(next, firstWarp_ * slicesPerWarp_, endWarp_ * slicesPerWarp_);
+      Stop stop = 0;
+      if (const std::optional<BusySlices>& busy = plan_.busySlicesFrom(next);
+          busy && isWholeBlock) {
+        stop = callRegion(next, busy->first, busy->end);
+        if (stop == busy->stopOfOthers && busy->resumePoint != kernel::kExit) {
+          next = busy->resumePoint;
+          continue;
+        }
+        stop = addIdleSlices(*busy, stop);
+      } else {
+        stop = callRegion(next, firstSlice_, endSlice_);
+      }
       if (stop == kStopsDiffer) stop = runSlicesToSyncPoint();
       if (stop >= kParked) return stop == kFinished ? Outcome::Finished : Outcome::Stopped;
       next = plan_.resumePointAfter(stop);
@@ -198,8 +211,7 @@ class NativeActivation : private RegionState {
 
   template <class Visitor>
   void forEachSlice(Visitor visit) const {
-    for (unsigned slice = firstWarp_ * slicesPerWarp_; slice < endWarp_ * slicesPerWarp_; ++slice)
-      visit(slice);
+    for (unsigned slice = firstSlice_; slice < endSlice_; ++slice) visit(slice);
   }
 
   unsigned firstLaneOf(unsigned slice) const { return slice * plan_.lanes() % kWarpSize; }
@@ -314,6 +326,16 @@ class NativeActivation : private RegionState {
     return stop;
   }
 
+  /// Puts the slices that skipped a region where it would have. Returns the stop of all slices.
+  Stop addIdleSlices(const BusySlices& busy, Stop stopOfBusy) {
+    const bool exit = busy.stopOfOthers == kernel::kExit;
+    const std::span cells(exit ? lanes : stops);
+    const uint32_t value = exit ? 0 : busy.stopOfOthers;
+    std::ranges::fill(cells.first(busy.first), value);
+    std::ranges::fill(cells.subspan(busy.end, endSlice_ - busy.end), value);
+    return exit || stopOfBusy == busy.stopOfOthers ? stopOfBusy : kStopsDiffer;
+  }
+
   /// Runs each slice on alone until it exits, parks or reaches a barrier. Returns their common
   /// stop.
   Stop runSlicesToSyncPoint() {
@@ -351,9 +373,10 @@ class NativeActivation : private RegionState {
   const RegionPlan& plan_;
   RegionTable& regions_;
   emulator::ThreadBlock& block_;
-  unsigned slicesPerWarp_;
   unsigned firstWarp_;
   unsigned endWarp_;
+  unsigned firstSlice_;
+  unsigned endSlice_;
   std::exception_ptr fault_;
 };
 

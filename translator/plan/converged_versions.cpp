@@ -12,7 +12,7 @@ using analysis::LoopId;
 /// Whether the basic block's branch is uniform or compares indices. The lanes of an index
 /// comparison disagree only at the edge of the data.
 bool seldomDiverges(const RegionPlan& plan, BlockId id) {
-  if (!plan.divergence().isDivergent(id)) return true;
+  if (!plan.divergence().isDivergent(id) || plan.kernel().blocks[id].startsWaterfall()) return true;
   const kernel::Operation* test =
       plan.dependence().uniqueDefinitionOf(plan.kernel().blocks[id].condition);
   return test != nullptr && test->opcode() == ptx::Opcode::Setp &&
@@ -41,6 +41,7 @@ ConvergedVersions::ConvergedVersions(const RegionPlan& plan) {
     bool isProfitable = plan.possibleLanesIn(id) == lowBits(plan.lanes());
     for (LoopId loop = loops.innermostAt(id); loop != kNoLoop; loop = loops[loop].parent) {
       if (plan.endsRegionIn(loops[loop])) break;
+      if (plan.kernel().blocks[loops[loop].header].startsWaterfall()) continue;
       isInLoop = true;
       isProfitable = isProfitable && !oftenFallsBack(plan, loops[loop]);
     }

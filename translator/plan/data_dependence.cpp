@@ -36,7 +36,7 @@ DataDependence::DataDependence(const Kernel& kernel, const analysis::Divergence&
 
 uint8_t DataDependence::dependenciesOf(Input input) {
   if (input >= Input::BlockSizeX && input <= Input::BlockSizeZ) return kBlockDim;
-  return input >= Input::GridSizeX && input <= Input::GridSizeZ ? kGridDim : 0;
+  return input >= Input::GridSizeX && input <= Input::OriginalGridSizeZ ? kGridDim : 0;
 }
 
 uint8_t DataDependence::dependenciesOf(const Operation& operation,

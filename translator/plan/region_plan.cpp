@@ -42,8 +42,12 @@ RegionPlan::RegionPlan(const emulator::Executable& executable,
       boundaries_(kernel().blocks.size(), BoundaryKind::None),
       isBlockWideBarrier_(boundaries_.size()),
       resumePointAfter_(boundaries_.size(), kExit),
-      resumePoints_{0} {
+      resumePoints_{0},
+      busySlices_(boundaries_.size()) {
   if (isScalar()) return;
+  lanesAtStart_.resize(kMaxBlockThreads / analysis::Pattern::kShortestGroup);
+  for (uint64_t thread = 0; thread < blockDim().volume(); ++thread)
+    lanesAtStart_[thread / lanes()] |= LaneMask{1} << thread % lanes();
   const auto predecessors = analysis::predecessorsOf(kernel());
   for (BlockId id = 0; id < boundaries_.size(); ++id) {
     if (kernel().blocks[id].isBarrier()) {
@@ -75,6 +79,7 @@ RegionPlan::RegionPlan(const emulator::Executable& executable,
   for (BlockId id = 0; id < boundaries_.size(); ++id)
     if (resumesWithoutSync(id)) resumePointAfter_[id] = id;
   listShapedRegisters();
+  for (const BlockId entry : resumePoints_) busySlices_[entry] = findBusySlices(*this, entry);
   interleavesThreadBlocks_ = canInterleaveThreadBlocks();
   convergedVersions_ = ConvergedVersions(*this);
   if (!isSmall_) splitRegionsOver(largestFunctionSize(), kMaxRegionSize);
@@ -151,7 +156,9 @@ bool RegionPlan::canInterleaveThreadBlocks() const {
 
 bool RegionPlan::prefetchesIn(BlockId block) const {
   if (!isSmall_ || isScalar()) return false;
-  const analysis::LoopId id = executable_.loops().innermostAt(block);
+  analysis::LoopId id = executable_.loops().innermostAt(block);
+  if (id != analysis::kNoLoop && kernel().blocks[executable_.loops()[id].header].startsWaterfall())
+    id = executable_.loops()[id].parent;
   if (id == analysis::kNoLoop) return true;
   const analysis::Loop& loop = executable_.loops()[id];
   return endsRegionIn(loop) || dependence_.stridesOverGrid(loop) ||

@@ -25,6 +25,7 @@
 
 #include "emulator/executable.h"
 #include "ocelot/analysis/divergence.h"
+#include "translator/plan/busy_slices.h"
 #include "translator/plan/converged_versions.h"
 #include "translator/plan/data_dependence.h"
 #include "translator/plan/segments.h"
@@ -93,6 +94,9 @@ class RegionPlan {
     return unsigned(alignUp<uint64_t>(blockDim().volume(), kWarpSize)) / threadsPerSlice();
   }
 
+  /// The lanes that have a thread, for each slice, and then zeros. Empty for a scalar plan.
+  std::span<const LaneMask> lanesAtStart() const { return lanesAtStart_; }
+
   // Basic blocks
 
   /// The lanes of a slice that can ever be active in the basic block.
@@ -150,6 +154,10 @@ class RegionPlan {
   BlockSet blocksOfRegion(BlockId entry) const { return blocksOfRegions({entry}); }
   /// The union of several regions. The search gives up once it has found over `limit` operations.
   BlockSet blocksOfRegions(const BlockSet& entries, size_t limit = ~size_t{0}) const;
+  /// Set if only some slices need to run the region that starts at `entry`.
+  const std::optional<BusySlices>& busySlicesFrom(BlockId entry) const {
+    return busySlices_[entry];
+  }
   const Segments& segments() const { return segments_; }
   /// The functions that the kernel needs in order to run.
   std::vector<CompilationUnit> compilationUnits() const;
@@ -174,6 +182,7 @@ class RegionPlan {
   analysis::Divergence divergence_;
   DataDependence dependence_;
   std::vector<LaneMask> possibleLanes_;
+  std::vector<LaneMask> lanesAtStart_;
   bool isSmall_;
   std::vector<BoundaryKind> boundaries_;
   std::vector<bool> isBlockWideBarrier_;
@@ -181,6 +190,7 @@ class RegionPlan {
   ConvergedVersions convergedVersions_;
   BlockSet resumePoints_;
   std::vector<std::vector<Register>> shapedRegisters_;
+  std::vector<std::optional<BusySlices>> busySlices_;
   Segments segments_;
   size_t maxFrontierSize_ = 0;
   bool interleavesThreadBlocks_ = false;

@@ -28,7 +28,8 @@ bool anyOperation(const Kernel& kernel, Predicate predicate) {
 bool needsWholeWarps(const emulator::Executable& executable) {
   return executable.hasPollingLoop() ||
          anyOperation(executable.kernel(), [](const Operation& operation) {
-           return operation.isConvergent() || operation.has(Modifier::Volatile);
+           return (operation.isConvergent() && operation.opcode() != Opcode::ReadFirstLane) ||
+                  operation.has(Modifier::Volatile);
          });
 }
 

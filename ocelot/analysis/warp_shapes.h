@@ -1,0 +1,29 @@
+#pragma once
+
+// Tells passes how many of a kernel's accesses would be gathers or scatters, so that they can try a
+// transformation and keep it only if it helps.
+
+#include "ocelot/analysis/divergence.h"
+
+namespace ocelot::analysis {
+
+/// The shapes of a kernel's registers over whole warps. The kernel must have a `blockDim`, and must
+/// not change while this lives.
+class WarpShapes {
+ public:
+  explicit WarpShapes(const kernel::Kernel& kernel);
+
+  const Loops& loops() const { return loops_; }
+  Shape of(const kernel::Value& value) const;
+  /// The loads and stores in the basic block whose lanes are neither close together nor at known
+  /// distances.
+  unsigned irregularAccessesIn(BlockId block) const;
+
+ private:
+  const kernel::Kernel& kernel_;
+  Loops loops_;
+  Liveness liveness_;
+  Divergence divergence_;
+};
+
+}  // namespace ocelot::analysis

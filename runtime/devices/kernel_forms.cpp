@@ -1,0 +1,70 @@
+#include "runtime/devices/kernel_forms.h"
+
+#include "ocelot/passes/pipeline.h"
+
+namespace ocelot::runtime {
+namespace {
+
+/// A smaller launch would have too few reshaped thread blocks for the workers, and would seldom
+/// repay the passes.
+constexpr uint64_t kMinSpecializedThreads = 1 << 14;
+
+std::atomic<uint64_t> lastFormId = 0;
+
+bool suitsReshaping(const emulator::Launch& launch, const kernel::Reshaping& reshaping,
+                    Dim3 block) {
+  for (unsigned axis = 0; axis < 3; ++axis)
+    if (uint64_t{launch.grid[axis]} * launch.block[axis] >= kernel::kMaxReshapedExtent)
+      return false;
+  const Dim3 grid = reshaping.gridFor(launch.grid, block);
+  const Dim3 extent = reshaping.convert(launch.grid * launch.block);
+  const bool fillsWarps = 4 * uint64_t{extent.x} >= 3 * alignUp<uint64_t>(extent.x, kWarpSize);
+  return fillsWarps && std::max({grid.x, grid.y, grid.z}) <= analysis::longestOrdinaryGrid(block);
+}
+
+}  // namespace
+
+KernelForms::Form::Form(CompileQueue& queue, kernel::Kernel kernel)
+    : executable(std::move(kernel)), variants(queue, executable), id(++lastFormId) {}
+
+KernelForms::KernelForms(CompileQueue& queue, kernel::Kernel general, bool specializes)
+    : queue_(queue), general_(queue, std::move(general)), specializes_(specializes) {}
+
+KernelForms::Form& KernelForms::formFor(Dim3 blockDim, bool mayReshape) {
+  const std::scoped_lock lock(mutex_);
+  const auto [entry, isNew] = specialized_.try_emplace({blockDim, mayReshape});
+  if (isNew)
+    if (auto kernel = passes::specialize(general().kernel(), blockDim, mayReshape))
+      entry->second = std::make_unique<Form>(queue_, std::move(*kernel));
+  return entry->second ? *entry->second : general_;
+}
+
+KernelForms::Form& KernelForms::adapt(emulator::Launch& launch) {
+  Form* form = &general_;
+  const bool isLarge = launch.grid.volume() >= kMinSpecializedThreads / launch.block.volume();
+  if (specializes_ && isLarge && !launch.isSerial())
+    form = &formFor(launch.block, !launch.isExplicitCluster && launch.gridWorkspace == nullptr);
+  const kernel::Kernel& kernel = form->executable.kernel();
+  if (kernel.reshaping && kernel.blockDim) {
+    if (suitsReshaping(launch, *kernel.reshaping, *kernel.blockDim)) {
+      launch.originalGrid = launch.grid;
+      launch.block = *kernel.blockDim;
+      launch.grid = kernel.reshaping->gridFor(launch.originalGrid, launch.block);
+    } else {
+      form = &formFor(launch.block, false);
+    }
+  }
+  launch.executable = &form->executable;
+  return *form;
+}
+
+// Unless it is reshaped, a form touches what the general one does, whose loops are easier to bound.
+std::pair<const analysis::FootprintSummary*, uint64_t> KernelForms::summaryOf(Form& form) {
+  Form& summarized = form.executable.kernel().reshaping ? form : general_;
+  const std::scoped_lock lock(mutex_);
+  if (!summarized.summary)
+    summarized.summary.emplace(summarized.executable.kernel(), summarized.executable.loops());
+  return {&*summarized.summary, summarized.id};
+}
+
+}  // namespace ocelot::runtime

@@ -1,0 +1,51 @@
+#pragma once
+
+// Chooses the kernel IR that a launch runs.
+//
+// A kernel has one general form. A launch of many threads gets the form that the specialising
+// passes (ocelot/passes/pipeline.h) make for its size of thread block, if they change anything.
+// Both engines run that form, so the launch can still switch between them. Each form has compiled
+// variants of its own (kernel_variants.h).
+//
+//     blur<<<dim3(4, 4), dim3(16, 16)>>>        the general form, since the launch is small
+//     blur<<<dim3(120, 68), dim3(16, 16)>>>     a reshaped form, as 15 x 544 blocks of 128 x 2
+//     blur<<<dim3(1, 900), dim3(16, 16)>>>      not reshaped, since half of the lanes would idle
+
+#include "emulator/executable.h"
+#include "ocelot/analysis/footprint.h"
+#include "runtime/devices/kernel_variants.h"
+
+namespace ocelot::runtime {
+
+/// Any thread may call it.
+class KernelForms {
+ public:
+  struct Form {
+    Form(CompileQueue& queue, kernel::Kernel kernel);
+
+    const emulator::Executable executable;
+    KernelVariants variants;
+    const uint64_t id;  ///< Unique in the process, unlike an address
+    std::optional<analysis::FootprintSummary> summary;  ///< Made on demand
+  };
+
+  KernelForms(CompileQueue& queue, kernel::Kernel general, bool specializes);
+
+  const emulator::Executable& general() const { return general_.executable; }
+  /// Sets the launch's executable, and reshapes its grid if the form demands that.
+  Form& adapt(emulator::Launch& launch);
+  /// The footprints of a form's thread blocks, and an id that stands for them.
+  std::pair<const analysis::FootprintSummary*, uint64_t> summaryOf(Form& form);
+
+ private:
+  Form& formFor(Dim3 blockDim, bool mayReshape);
+
+  CompileQueue& queue_;
+  Form general_;
+  const bool specializes_;
+  std::mutex mutex_;
+  /// By the program's size of thread block, and whether it may be reshaped. Null for `general_`.
+  std::map<std::pair<Dim3, bool>, std::unique_ptr<Form>> specialized_;
+};
+
+}  // namespace ocelot::runtime
