@@ -10,7 +10,7 @@ target_compile_options(ocelot_emulator PRIVATE -fno-strict-aliasing -fno-math-er
 set_source_files_properties(${instruction_sources} check/access.cpp PROPERTIES COMPILE_OPTIONS "${VECTORISE}")
 
 # Each function there that passes a wide vector is inlined into one that is compiled for AVX2.
-set_property(SOURCE instructions/textures/texels.cpp APPEND PROPERTY COMPILE_OPTIONS -Wno-psabi)
+set_property(SOURCE instructions/textures/texels.cpp instructions/tool.cpp APPEND PROPERTY COMPILE_OPTIONS -Wno-psabi)
 
 # The matrix micro-kernels are compiled once for each level of CPU, and their products are exact, so they may fuse.
 set(micro_kernel instructions/matrix/micro_kernel)

@@ -17,7 +17,7 @@ void DescriptorUse::start() {
 
 const DescriptorUse& DescriptorUse::finish() {
   if (!std::exchange(isRecording_, false) || ranges.empty()) return *this;
-  std::ranges::sort(ranges);
+  std::ranges::sort(ranges, {}, &Range::start);
   auto last = ranges.begin();
   for (const Range& range : ranges) {
     if (range.start > last->start + last->bytes) *++last = range;

@@ -32,7 +32,13 @@ class DescriptorUse {
 
   void start();
   void add(const void* address, uint64_t bytes) {
-    if (bytes != 0) ranges.push_back({reinterpret_cast<uintptr_t>(address), bytes});
+    const auto start = reinterpret_cast<uintptr_t>(address);
+    // Neighbouring lanes often continue a range, which leaves fewer to sort.
+    if (!ranges.empty() && start - ranges.back().start <= ranges.back().bytes) {
+      ranges.back().bytes = std::max(ranges.back().bytes, start + bytes - ranges.back().start);
+    } else if (bytes != 0) {
+      ranges.push_back({start, bytes});
+    }
   }
   /// Sorts the ranges, and merges those that touch. Further calls change nothing.
   const DescriptorUse& finish();

@@ -1,6 +1,7 @@
 // The `tool.*` instructions, which only the probes of tools contain.
 
 #include "emulator/instructions/access_cost.h"
+#include "emulator/instructions/distinct_keys.h"
 #include "emulator/instructions/handlers.h"
 #include "emulator/instructions/lanewise.h"
 #include "emulator/tool_host.h"
@@ -12,87 +13,45 @@ constexpr unsigned kSectorSize = 32;
 constexpr unsigned kHalfWarp = kWarpSize / 2;
 constexpr unsigned kBytesInAllBanks = 128;
 
-bool isContiguous(LaneMask lanes) { return ((lanes + (lanes & -lanes)) & lanes) == 0; }
-
 bool has(LaneMask lanes, unsigned lane) { return (lanes & kLaneBits[lane]) != 0; }
-
-// The loops over all lanes have no branches, so that they become vector code.
-
-/// For each lane, the minimum of its key XOR the key of each earlier lane among `lanes`. The
-/// minimum is at least 2^n exactly if no earlier key lies in the same aligned range of 2^n. So one
-/// pass serves to count distinct addresses, sectors and segments. Where keys ascend, only the
-/// previous lane matters.
-template <class Key>
-Lanes<Key> minimumXorsOf(const Key* keys, LaneMask lanes) {
-  Lanes<Key> least;
-  if (isContiguous(lanes)) {
-    Lanes<Key> previous;
-    previous[0] = 0;
-    std::copy_n(keys, kWarpSize - 1, &previous[1]);
-    Key descents = 0;
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      const Key follows = -Key(has(lanes & lanes << 1, lane));
-      descents |= follows & -Key(keys[lane] < previous[lane]);
-      least[lane] = (keys[lane] ^ previous[lane]) | ~follows;
-    }
-    if (descents == 0) return least;
-  }
-  least.fill(~Key{0});
-  for (const unsigned earlier : SetBits(lanes))
-    for (unsigned lane = 0; lane < kWarpSize; ++lane)
-      least[lane] = std::min(least[lane], (keys[lane] ^ keys[earlier]) | -Key(lane <= earlier));
-  return least;
-}
-
-template <class Key>
-uint64_t countAtLeast(const Lanes<Key>& minimumXors, LaneMask lanes, unsigned size) {
-  unsigned count = 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane)
-    count += unsigned(minimumXors[lane] >= size) & unsigned(has(lanes, lane));
-  return count;
-}
 
 template <class Key>
 uint64_t footprintWith(const uint64_t* addresses, LaneMask lanes, unsigned bytes) {
-  Lanes<Key> keys;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) keys[lane] = Key(addresses[lane]);
-  const LaneMask lower = lanes & LaneMask(lowBits(kHalfWarp));
-  const LaneMask upper = lanes & ~lower;
-  const Lanes<Key> inWarp = minimumXorsOf(keys.data(), lanes);
-  const uint64_t segments = countAtLeast(inWarp, lower, kSegmentSize) +
-                            countAtLeast(minimumXorsOf(keys.data(), upper), upper, kSegmentSize);
-  const uint64_t halves = uint64_t(lower != 0) + uint64_t(upper != 0);
-  return countAtLeast(inWarp, lanes, kSectorSize) | countAtLeast(inWarp, lanes, bytes) << 8 |
-         segments << 16 | halves << kHalfWarpsShift;
+  const auto count = [](LaneMask some) { return uint64_t(std::popcount(some)); };
+  constexpr auto kLower = LaneMask(lowBits(kHalfWarp));
+  const LaneMask halves = ((lanes & kLower) != 0 ? kLower : 0) | (lanes > kLower ? ~kLower : 0);
+  MinimumXors<Key> xors(addresses, lanes, kHalfWarp);
+  xors.compareWithin(0, kHalfWarp);
+  xors.compareWithin(kHalfWarp, kWarpSize);
+  const uint64_t segments = count(xors.firstsInRanges(kSegmentSize) & halves);
+  xors.compareWithEarlier(kHalfWarp, kWarpSize, 0, kHalfWarp);
+  return count(xors.firstsInRanges(kSectorSize)) | count(xors.firstsInRanges(bytes)) << 8 |
+         segments << 16 | count(halves) / kHalfWarp << kHalfWarpsShift;
 }
 
-/// Whether each lane accesses the same `unit` of bytes as lane `lane ^ distance`, where both are
+/// Whether each lane accesses the same `unit` of bytes as lane `lane ^ Distance`, where both are
 /// active. A GPU serves twice as many lanes of such a wide load at once.
-bool doLanePairsMatch(const uint32_t* addresses, LaneMask lanes, unsigned distance, unsigned unit) {
-  // NOLINTNEXTLINE(readability-use-anyofallof): the lanes are no std::ranges::range
-  for (const unsigned lane : SetBits(lanes))
-    if (has(lanes, lane ^ distance) && (addresses[lane] ^ addresses[lane ^ distance]) >= unit)
-      return false;
-  return true;
+template <unsigned Distance>
+bool doLanePairsMatch(const uint32_t* addresses, LaneMask lanes, unsigned unit) {
+  LaneMask differing = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    differing |= kLaneBits[lane] & -LaneMask{(lanes & kLaneBits[lane ^ Distance]) != 0} &
+                 -LaneMask{(addresses[lane] ^ addresses[lane ^ Distance]) >= unit};
+  return (differing & lanes) == 0;
 }
 
-/// The most distinct addresses that fall into one bank, where a bank is `unit` bytes wide.
-unsigned wavefrontsOf(const uint32_t* addresses, LaneMask lanes, unsigned unit) {
-  const auto bankOf = [&, shift = std::countr_zero(unit)](unsigned lane) {
-    return addresses[lane] % kBytesInAllBanks >> shift;
-  };
-  const Lanes<uint32_t> minimumXors = minimumXorsOf(addresses, lanes);
-  LaneMask firsts = 0;
-  uint32_t banks = 0;
+/// The most of these lanes that fall into one bank, where a bank is `unit` bytes wide.
+unsigned wavefrontsOf(const MinimumXors<uint32_t>& addresses, LaneMask lanes, unsigned unit) {
+  Lanes<uint32_t> banks;
+  uint32_t used = 0;
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    const uint32_t isFirst = uint32_t(minimumXors[lane] >= unit) & uint32_t(has(lanes, lane));
-    firsts |= -isFirst & kLaneBits[lane];
-    banks |= isFirst << bankOf(lane);
+    banks[lane] = addresses.key(lane) % kBytesInAllBanks >> std::countr_zero(unit);
+    used |= uint32_t(has(lanes, lane)) << banks[lane];
   }
-  if (std::popcount(banks) == std::popcount(firsts)) return 1;
+  if (std::popcount(used) == std::popcount(lanes)) return 1;
   Lanes<uint8_t> words{};
   uint8_t most = 0;
-  for (const unsigned lane : SetBits(firsts)) most = std::max(most, ++words[bankOf(lane)]);
+  for (const unsigned lane : SetBits(lanes)) most = std::max(most, ++words[banks[lane]]);
   return most;
 }
 
@@ -158,12 +117,15 @@ uint32_t bankConflictsOf(const uint32_t* addresses, LaneMask lanes, unsigned byt
   const unsigned unit = std::clamp(bytes, 4U, 16U);
   unsigned group = kBytesInAllBanks / unit;
   if (isLoad && group < kWarpSize &&
-      (doLanePairsMatch(addresses, lanes, 1, unit) || doLanePairsMatch(addresses, lanes, 2, unit)))
+      (doLanePairsMatch<1>(addresses, lanes, unit) || doLanePairsMatch<2>(addresses, lanes, unit)))
     group *= 2;
+  MinimumXors<uint32_t> xors(addresses, lanes, group);
+  for (unsigned first = 0; first < kWarpSize; first += group)
+    xors.compareWithin(first, first + group);
+  const LaneMask distinct = xors.firstsInRanges(unit);
   uint32_t conflicts = 0;
   for (unsigned first = 0; first < kWarpSize; first += group)
-    if (const LaneMask members = lanes & LaneMask(lowBits(group) << first); members != 0)
-      conflicts += wavefrontsOf(addresses, members, unit) - 1;
+    conflicts += wavefrontsOf(xors, distinct & LaneMask(lowBits(group) << first), unit) - 1;
   return conflicts;
 }
 

@@ -28,6 +28,7 @@ bool exposesAtomics(const Operation& operation) {
   if (operation.isAccess()) return operation.has(Modifier::Volatile);
   // A texture need not show what its own launch has written.
   if (synchronizesThreads(operation) || operation.opcode() == Opcode::Tex) return false;
+  if (operation.opcode() == Opcode::ToolUpdate) return false;  // Its counter is the worker's own
   const Effects effects = operation.effects();
   return effects.ordersMemory || effects.isExternal || mayTouchGlobal(operation);
 }

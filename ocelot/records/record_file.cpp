@@ -49,8 +49,9 @@ bool RecordFile::claim() const {
          ::lseek(descriptor_, 0, SEEK_END) <= 0;
 }
 
-bool RecordFile::write(const Json& record) {
-  const std::string line = toText(record) + '\n';
+bool RecordFile::write(const Json& record) { return writeLine(toText(record) + '\n'); }
+
+bool RecordFile::writeLine(std::string_view line) {
   const std::scoped_lock lock(mutex_);
   if (!hasFailed_ && !writeAll(descriptor_, line)) {
     hasFailed_ = true;

@@ -53,6 +53,9 @@ class RecordFile {
 
   /// Returns true once the operating system has the record, so that a crash cannot lose it.
   bool write(const Json& record);
+  /// As `write`, for a record that is already text and ends in a newline. Building a Json costs
+  /// more than an empty launch does.
+  bool writeLine(std::string_view line);
 
  private:
   std::string path_;

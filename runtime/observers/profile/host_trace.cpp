@@ -1,5 +1,6 @@
 #include "runtime/observers/profile/host_trace.h"
 
+#include <fmt/compile.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -29,12 +30,14 @@ void HostTrace::onApiCall(const ApiCallInfo& call) {
   const std::string_view name = entryPoints_.running();
   if (!name.starts_with("cu")) return;  // Leave out the calls that nvcc generates
   registerThread(start, cpuAtStart);
-  Json record{{"type", "call"},       {"name", name},
-              {"thread", ::gettid()}, {"start_ns", profileTime(start)},
-              {"time_ns", time},      {"cpu_ns", std::min(cpu, time)}};
-  if (stream != 0) record["stream"] = stream;
-  if (error != 0) record["error"] = textOf(error).name;
-  file_.write(record);
+  // No name of a function or of an error needs escaping.
+  std::string line = fmt::format(
+      FMT_COMPILE(
+          R"({{"type":"call","name":"{}","thread":{},"start_ns":{},"time_ns":{},"cpu_ns":{})"),
+      name, ::gettid(), profileTime(start), time, std::min(cpu, time));
+  if (stream != 0) line += fmt::format(R"(,"stream":{})", stream);
+  if (error != 0) line += fmt::format(R"(,"error":"{}")", textOf(error).name);
+  file_.writeLine(line += "}\n");
 }
 
 void HostTrace::onHostRange(const HostRange& range, Clock::time_point end) {

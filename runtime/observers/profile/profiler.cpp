@@ -1,6 +1,6 @@
 #include "runtime/observers/profile/profiler.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <nlohmann/json.hpp>
 
@@ -18,24 +18,30 @@
 namespace ocelot::runtime {
 namespace {
 
-Json toJson(Dim3 extent) { return {extent.x, extent.y, extent.z}; }
+/// The members of an object, each after a comma.
+std::string membersOf(const Json& object) {
+  std::string text = toText(object);
+  text.pop_back();
+  text[0] = ',';
+  return object.empty() ? "" : text;
+}
 
-Json startRecord(const KernelLaunch& launch, uint64_t number, uint64_t kernelId) {
-  return {{"type", "launch"},
-          {"launch", number},
-          {"kernel", shortName(launch.function->name())},
-          {"symbol", launch.function->name()},
-          {"kernel_id", kernelId},
-          {"grid", toJson(launch.shape.gridOfBlocks)},
-          {"block", toJson(launch.shape.block)},
-          {"shared_bytes", launch.shape.dynamicShared},
-          {"device", launch.context->device},
-          {"stream", RunningStream::id()}};
+/// `kernel` and `details` are members, each after a comma.
+std::string launchLine(const KernelLaunch& launch, uint64_t number, std::string_view kernel,
+                       const RunReport& outcome, std::string_view details) {
+  const Dim3 grid = launch.shape.gridOfBlocks;
+  const Dim3 block = launch.shape.block;
+  return fmt::format(
+      FMT_COMPILE(R"({{"type":"launch","launch":{}{},"grid":[{},{},{}],"block":[{},{},{}],)"
+                  R"("shared_bytes":{},"device":{},"stream":{},"start_ns":{},"engine":"{}"{}}})"
+                  "\n"),
+      number, kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, launch.shape.dynamicShared,
+      launch.context->device, RunningStream::id(), profileTime(outcome.start), outcome.engine,
+      details);
 }
 
 /// The innermost line of the user's own, or else the innermost.
 void addPythonLine(const std::vector<PythonFrame>& frames, Json& record) {
-  if (frames.empty()) return;
   const auto own = std::ranges::find_if(
       frames, [](const PythonFrame& frame) { return !records::isInstalledForPython(frame.file); });
   const PythonFrame& frame = own != frames.end() ? *own : frames.front();
@@ -141,11 +147,12 @@ void Profiler::addToTotals(const std::string& kernel, const Json& metrics) {
       for (auto& [name, total] : attached.totals) total += metrics.value(name, uint64_t{0});
 }
 
-uint64_t Profiler::recordKernelOnce(const KernelLaunch& launch, const Function::Variant& variant) {
+const std::string& Profiler::recordKernelOnce(const KernelLaunch& launch,
+                                              const Function::Variant& variant) {
   const std::scoped_lock lock(mutex_);
-  if (const auto known = kernelIds_.find(variant.id); known != kernelIds_.end())
+  if (const auto known = kernelMembers_.find(variant.id); known != kernelMembers_.end())
     return known->second;
-  const uint64_t id = kernelIds_.size();
+  const uint64_t id = kernelMembers_.size();
   const std::string& symbol = launch.function->name();
   Json record{{"type", "kernel"},
               {"id", id},
@@ -158,7 +165,8 @@ uint64_t Profiler::recordKernelOnce(const KernelLaunch& launch, const Function::
         std::ranges::count_if(instrumented->siteIndex.sites, &instrument::Site::isSelected);
   }
   if (file_) file_->write(record);
-  return kernelIds_[variant.id] = id;
+  return kernelMembers_[variant.id] =
+             membersOf({{"kernel", record["kernel"]}, {"symbol", symbol}, {"kernel_id", id}});
 }
 
 void Profiler::runGrid(const PendingGrid& pending, const std::function<void()>& proceed) {
@@ -171,8 +179,7 @@ void Profiler::runGrid(const PendingGrid& pending, const std::function<void()>& 
       launch.loaded->variant({backend, lowering::Purpose::Running, tools});
   const uint64_t number = launches_++;
   selectedLaunches_ += uint64_t(pending.isSelected);
-  Json record = startRecord(launch, number, recordKernelOnce(launch, variant));
-  if (launch.caller) addPythonLine(launch.caller->python, record);
+  const std::string& kernel = recordKernelOnce(launch, variant);
 
   std::optional<InstrumentedLaunch> measured;
   if (variant.instrumented)
@@ -187,8 +194,15 @@ void Profiler::runGrid(const PendingGrid& pending, const std::function<void()>& 
     outcome.time = Clock::now() - outcome.start;
   }
 
-  record["start_ns"] = profileTime(outcome.start);
-  record["engine"] = outcome.engine;
+  const bool hasPythonLine = launch.caller && !launch.caller->python.empty();
+  if (tools.empty() && !failure && !hasPythonLine && !variant.kernel->polls()) {
+    const std::string details =
+        fmt::format(FMT_COMPILE(R"(,"tools":[],"metrics":{{"time_ns":{}}})"), outcome.time.count());
+    if (file_) file_->writeLine(launchLine(launch, number, kernel, outcome, details));
+    return;
+  }
+  Json record = Json::object();
+  if (hasPythonLine) addPythonLine(launch.caller->python, record);
   Json& names = record["tools"] = Json::array();
   for (const auto& tool : tools) names.push_back(tool->name);
   if (failure) record["failed"] = true;
@@ -205,7 +219,7 @@ void Profiler::runGrid(const PendingGrid& pending, const std::function<void()>& 
       records["launch"] = number;
       file_->write(records);
     });
-  if (file_) file_->write(record);
+  if (file_) file_->writeLine(launchLine(launch, number, kernel, outcome, membersOf(record)));
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -45,8 +45,9 @@ class Profiler final : public RuntimeObserver {
   std::shared_ptr<const instrument::Tool> toolNamed(const std::string& name);
   Attachment& attachment(int handle);
   instrument::Tools toolsFor(const std::string& kernel, bool isSelected);
-  /// Writes the variant's `kernel` record on its first launch. Returns its id in the profile.
-  uint64_t recordKernelOnce(const KernelLaunch& launch, const Function::Variant& variant);
+  /// Writes the variant's `kernel` record on its first launch. Returns the members that name it in
+  /// a launch's record, as text.
+  const std::string& recordKernelOnce(const KernelLaunch& launch, const Function::Variant& variant);
   std::vector<instrument::HostPart*> hostPartsOf(const instrument::Tools& tools);
   void notifyHostParts(std::string_view handler, const void* event);
   void notifyOfAllocation(std::string_view handler, const Allocation& allocation);
@@ -66,8 +67,7 @@ class Profiler final : public RuntimeObserver {
   std::vector<std::pair<const instrument::Tool*, std::unique_ptr<instrument::HostPart>>> hostParts_;
   std::map<int, Attachment> attachments_;
   int lastHandle_ = 0;
-  /// The `kernel_id` in the profile of each `Function::Variant::id`.
-  std::map<uint64_t, uint64_t> kernelIds_;
+  std::map<uint64_t, std::string> kernelMembers_;  ///< By `Function::Variant::id`
 };
 
 }  // namespace ocelot::runtime
