@@ -10,7 +10,7 @@ preset=default
 # gemmi-dev has the header of pocketfft.
 build_tools=(g++ binutils cmake ninja-build ccache pkg-config llvm-22-dev libjs-chart.js gemmi-dev)
 # shellcheck disable=SC2034 # The scripts that source this use it
-test_tools=(graphviz clang-22 gdb valgrind chromium fonts-dejavu-core curl openmpi-bin libopenmpi-dev dpkg-dev file
+test_tools=(graphviz clang-22 clang-tools-22 gdb valgrind chromium fonts-dejavu-core curl openmpi-bin libopenmpi-dev dpkg-dev file
   python3-pytest python3-venv)
 # scripts/test-arm also unpacks these for aarch64.
 libraries=(libllvm22 libtbb-dev libfmt-dev libboost-program-options-dev libzstd-dev liblz4-dev libzydis-dev
