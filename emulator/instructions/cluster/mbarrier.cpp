@@ -19,6 +19,7 @@ constexpr std::string_view kMbarrierName = "the mbarrier";
 constexpr uint64_t kTagBits = 3;
 constexpr uint64_t kInvertedTag = Mbarrier::kTag ^ kTagBits;
 constexpr unsigned kTagShift = 62;
+constexpr unsigned kPendingShift = 1;
 
 bool isInitialised(const Mbarrier& mbarrier) {
   return mbarrier.tag == Mbarrier::kTag || mbarrier.tag == kInvertedTag;
@@ -174,7 +175,6 @@ struct UpdateMbarrier {
   /// Only `mbarrier.pending_count`, which needs `.noComplete`, sees more of a state than its phase.
   static void returnStates(const Issue& issue, LaneMask lanes, Mbarrier before,
                            const uint32_t* counts) {
-    constexpr unsigned kPendingShift = 1;
     auto* states = issue.result<uint64_t>();
     auto state = std::bit_cast<uint64_t>(before);
     if (!issue.operation().has(Modifier::NoComplete))
@@ -215,10 +215,6 @@ struct TestMbarrier {
   }
 };
 
-uint64_t pendingCount(const Operation& /*operation*/, const Scalars& s) {
-  return std::bit_cast<Mbarrier>(s[0]).pending;
-}
-
 template <class Body>
 Handler onMbarriers() {
   return forThisCpu<ForEachMbarrier<Body>>();
@@ -256,7 +252,9 @@ void completeTransactions(const Issue& issue, unsigned lane, Mbarrier& mbarrier,
 
 Handler mbarrierHandler(const Operation& operation) {
   switch (operation.opcode()) {
-  case Opcode::MbarrierPending: return perLane<pendingCount>;
+  case Opcode::MbarrierPending:
+    return lanewise<uint32_t, uint64_t>(
+        [](uint64_t state) { return state >> kPendingShift & Mbarrier::kMaxCount; });
   case Opcode::MbarrierInit: return onMbarriers<InitMbarrier>();
   case Opcode::MbarrierExpect: return onMbarriers<UpdateMbarrier<Counted::ExpectedBytes>>();
   case Opcode::MbarrierComplete: return onMbarriers<UpdateMbarrier<Counted::CompleteBytes>>();

@@ -12,6 +12,8 @@
 namespace ocelot::emulator {
 namespace {
 
+constexpr unsigned kWordsInLine = kLineBytes / sizeof(uint32_t);
+
 // These handlers find their operands by position: the fragment of a store follows its address. Lane
 // 8i + r gives the address of row r of matrix i.
 
@@ -37,10 +39,9 @@ void storeTiles(const Issue& issue) {
 
 /// `ldmatrix` of bytes, or of 4-bit or 6-bit elements that it widens to bytes. A transposed matrix
 /// has 16 rows and fills two registers.
-template <bool Transposes>
+template <bool Transposes, Padding How>
 void loadByteTiles(const Issue& issue) {
   requireWholeWarp(issue);
-  const Padding padding = paddingOf(issue.operation().mnemonic);
   const auto* const* rows = issue.source<const std::byte*>(0);
   constexpr size_t kRows = Transposes ? 2 * kTileLines : kTileLines;
   for (size_t first = 0; first < kTileLines * issue.operation().results.size(); first += kRows)
@@ -49,7 +50,14 @@ void loadByteTiles(const Issue& issue) {
           return issue.result<std::byte>((first + line) / kTileLines) +
                  line % kTileLines * kLineBytes;
         },
-        [&](size_t row) { return loadLine(rows[first + row], padding); });
+        [&](size_t row) { return loadLine(rows[first + row], How); });
+}
+
+template <bool Transposes>
+Handler byteTileLoader(Padding padding) {
+  if (padding == Padding::None) return loadByteTiles<Transposes, Padding::None>;
+  return padding == Padding::SixBits ? loadByteTiles<Transposes, Padding::SixBits>
+                                     : loadByteTiles<Transposes, Padding::FourBits>;
 }
 
 /// `stmatrix.m16n8.trans`. A lane's bytes go to two adjacent rows, in two columns that are 8 apart.
@@ -58,10 +66,16 @@ void storeByteTiles(const Issue& issue) {
   auto* const* rows = issue.source<std::byte*>(0);
   const size_t count = repeatCountOf(issue.operation().mnemonic);
   for (size_t matrix = 0; matrix < count; ++matrix, rows += kTileLines) {
-    const auto* bytes = issue.source<std::byte>(1 + matrix);
-    for (size_t row = 0; row < kTileLines; ++row)
-      for (size_t column = 0; column < kLineBytes; ++column)
-        rows[row][column] = bytes[column % 8 * kLineBytes + row / 2 * 4 + column / 8 * 2 + row % 2];
+    TileBuffer<1> pairs;  // Each line has eight columns of two rows
+    const auto lines = linesAt(pairs.at(0));
+    copyTile<true>(lines, linesAt(issue.source<std::byte>(1 + matrix)));
+    for (size_t row = 0; row < kTileLines; row += 2) {
+      const auto left = loadVector<Vector<uint8_t, kLineBytes>>(lines(row));
+      const auto right = loadVector<Vector<uint8_t, kLineBytes>>(lines(row + 1));
+      storeVector(rows[row], shuffle<kLineBytes>(left, right, [](unsigned at) { return 2 * at; }));
+      storeVector(rows[row + 1],
+                  shuffle<kLineBytes>(left, right, [](unsigned at) { return 2 * at + 1; }));
+    }
   }
 }
 
@@ -115,6 +129,13 @@ struct FragmentPlacement {
     return registers % 2 == 0 && places[elementsPerTile].row == places[0].row &&
            places[elementsPerTile].byte == places[0].byte + elementBits / 8 &&
            places[1].byte == places[0].byte + 2 * elementBits / 8;
+  }
+
+  /// Whether each line of a tile of 32-bit elements goes down a column in memory, and the next line
+  /// down the next column.
+  bool hasLinesInColumns() const {
+    return places[1].byte == places[0].byte && places[kWordsInLine].row == places[0].row &&
+           places[kWordsInLine].byte == places[0].byte + sizeof(uint32_t);
   }
 
   static const FragmentPlacement& of(const Issue& issue) {
@@ -197,6 +218,25 @@ void moveByPairsOfTiles(const Issue& issue) {
   }
 }
 
+/// Each tile of 32-bit elements is two transposed squares.
+template <bool IsLoad>
+void moveBySquares(const Issue& issue) {
+  requireWholeWarp(issue);
+  const FragmentPlacement& placement = FragmentPlacement::of(issue);
+  const uint64_t pitch = placement.pitchIn(issue);
+  const uint64_t step = (placement.places[1].row - placement.places[0].row) * pitch;
+  const Operand* tiles = IsLoad ? issue.instruction->results : issue.instruction->sources + 1;
+  std::byte* start = issue.pointer(0, 0);
+  for (size_t square = 0; square < size_t{2} * placement.registers; ++square) {
+    const auto [row, byte] = placement.places[square * placement.elementsPerTile / 2];
+    const auto rows = linesAt(start + row * pitch + byte, step);
+    const auto lines = linesAt(tiles[square / 2].in(issue.registers) + square % 2 * kTileBytes / 2);
+    copyLines<uint32_t, kWordsInLine, true>(IsLoad ? lines : rows, [&](size_t line) {
+      return loadVector<Line>((IsLoad ? rows : lines)(line));
+    });
+  }
+}
+
 /// `Run` elements at a time, which must be adjacent in memory.
 template <bool IsLoad, size_t ElementBytes, size_t Run = 1>
 void moveByElements(const Issue& issue) {
@@ -224,6 +264,7 @@ Handler moveHandlerFor(const FragmentPlacement& placement) {
   case 8: return loadTransposedBytes;  // No fragment of bytes can be stored
   case 16: return moveByTiles<IsLoad, true>;
   case 32:
+    if (placement.hasLinesInColumns()) return moveBySquares<IsLoad>;
     return placement.alternatesRegisters() ? moveByPairsOfTiles<IsLoad> : moveByElements<IsLoad, 4>;
   default:
     return placement.startsWithAdjacent(4) ? moveByElements<IsLoad, 8, 4>
@@ -239,8 +280,8 @@ unsigned tileCountOf(const Operation& operation) {
 
 Handler tileMoveHandler(const Operation& operation) {
   if (operation.opcode() == Opcode::Movmatrix) return transposeTile;
-  if (operation.has(Modifier::M16n16)) return loadByteTiles<true>;
-  if (operation.has(Modifier::M8n16)) return loadByteTiles<false>;
+  if (operation.has(Modifier::M16n16)) return byteTileLoader<true>(paddingOf(operation.mnemonic));
+  if (operation.has(Modifier::M8n16)) return byteTileLoader<false>(paddingOf(operation.mnemonic));
   if (operation.has(Modifier::M16n8)) return storeByteTiles;
   const bool transposes = operation.has(Modifier::Trans);
   if (operation.opcode() == Opcode::Ldmatrix)
