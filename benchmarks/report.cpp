@@ -71,12 +71,14 @@ class Report {
       : build_(std::move(build)) {
     for (int round = 0; round < kRounds; ++round) {
       measure(compiled_, underOcelot("--backend jit", "measure cuda 10"));
+      measureTuned(compiled_, underOcelot("--backend jit", "tuned/tuned 3"));
       for (const char* options :
-           {"--tool instructions", "--tool divergence", "--tool memory", "--kernel none"})
-        measure(profiled_[options],
-                underOcelot(fmt::format("--backend jit --output '{}/benchmarks/profile.jsonl' {}",
-                                        build_, options),
-                            "measure cuda 10", "profile"));
+           {"--tool instructions", "--tool divergence", "--tool memory", "--kernel none"}) {
+        measure(profiled_[options], underProfiler(options, "measure cuda 10"));
+        measureTuned(profiled_[options], underProfiler(options, "tuned/tuned 3"));
+      }
+      measure(unselected_,
+              underProfiler("--kernel none --host-activity off", "measure cuda 10 empty"));
       measure(openMp_, program("measure openmp 10"));
       measureOpenCl(intel_, intel);
       if (round == 0) measureOpenCl(pocl_, pocl);
@@ -108,13 +110,22 @@ class Report {
   void printTools() const {
     fmt::print("\n| `ocelot profile` with | Geometric mean | Worst kernel |\n|---|--:|--:|\n");
     for (const auto& [options, times] : profiled_) {
-      const auto ratio = [&](const Job& job) {
-        return times.at(job.name) / compiled_.at(job.name);
-      };
-      const Job& worst = *std::ranges::max_element(jobs(), {}, ratio);
-      fmt::print("| `{}` | {} | {}, {} |\n", options, cell(meanRatio(times), "x"),
-                 cell(ratio(worst), "x"), worst.name);
+      std::multimap<double, std::string> jobsByRatio;
+      double logarithms = 0;
+      for (const auto& [job, time] : times)
+        if (job != "empty")
+          logarithms += std::log(jobsByRatio.emplace(time / compiled_.at(job), job)->first);
+      const auto& [ratio, worst] = *jobsByRatio.rbegin();
+      fmt::print("| `{}` | {} | {}, {} |\n", options,
+                 cell(std::exp(logarithms / double(jobsByRatio.size())), "x"), cell(ratio, "x"),
+                 worst);
     }
+    const auto addedBy = [&](const Times& times) {
+      return cell(1000 * (times.at("empty") - compiled_.at("empty")), " µs");
+    };
+    fmt::print(
+        "\nA launch that is not selected takes {} longer, or {} with `--host-activity off`.\n",
+        addedBy(profiled_.at("--kernel none")), addedBy(unselected_));
   }
 
   void printOverheads() const {
@@ -161,6 +172,20 @@ class Report {
                           std::string_view command = "run") const {
     return fmt::format("'{}/bin/ocelot' {} --cache-size 0 {} {}", build_, command, options,
                        program(words));
+  }
+
+  std::string underProfiler(std::string_view options, std::string_view words) const {
+    return underOcelot(
+        fmt::format("--backend jit --output '{}/benchmarks/profile.jsonl' {}", build_, options),
+        words, "profile");
+  }
+
+  /// Reads Ocelot's column from the table of the tuned kernels.
+  static void measureTuned(Times& times, const std::string& command) {
+    const std::string table = run(command).output;
+    const std::regex row(R"(\| (\w+) \| ([\d.]+) \|)");
+    for (std::sregex_iterator at(table.begin(), table.end(), row), end; at != end; ++at)
+      times[at->str(1)] = std::fmin(std::stod(at->str(2)), timeOf(times, at->str(1)));
   }
 
   static void measure(Times& times, const std::string& command) {
@@ -211,7 +236,7 @@ class Report {
   }
 
   std::string build_;
-  Times compiled_, emulated_, avx2_, oneWorker_, twoWorkers_, intel_, pocl_, openMp_;
+  Times compiled_, emulated_, avx2_, oneWorker_, twoWorkers_, intel_, pocl_, openMp_, unselected_;
   std::map<std::string, Times> profiled_;
 };
 
