@@ -18,7 +18,7 @@ constexpr double kL2Efficiency = 0.8;
 constexpr double kLaunchNanoseconds = 3000;
 constexpr double kCyclesToStartBlock = 100;
 constexpr double kCyclesToDispatchBlock = 1.5;
-constexpr double kSharedEfficiency = 0.85;
+constexpr double kLoadStoreEfficiency = 0.9;
 constexpr double kWavefrontsPerAtomicConflict = 2;
 
 /// A quantity for each site.
@@ -136,8 +136,11 @@ class Estimator {
                requests.size());
     traffic_.resize(requests.size());
     for (size_t site = 0; site < requests.size(); ++site) {
-      if (sampled[site].requests != 0) {
-        traffic_[site].add(sampled[site], requests[site] / sampled[site].requests);
+      const bool wasCutOff = trace.isCutShort() && sampled[site].requests == 0 && loads[site] != 0;
+      const Traffic sample =
+          wasCutOff ? trafficOfSimilarLoads(site, sampled, loads, sectors) : sampled[site];
+      if (sample.requests != 0) {
+        traffic_[site].add(sample, requests[site] / sample.requests);
       } else {
         traffic_[site] =
             streamingTraffic(requests[site], sectors[site] + texels[site],
@@ -158,7 +161,22 @@ class Estimator {
                     traced * double(launch_.blocks) / double(trace.sampledBlocks()) / requests);
   }
 
-  /// A site that the sample did not reach is taken to move each of its bytes through DRAM once.
+  /// A trace may end in the middle of an unrolled loop. The later copies of a load then behave like
+  /// the earlier ones, which are those with about as many requests and sectors.
+  static Traffic trafficOfSimilarLoads(size_t site, const std::vector<Traffic>& sampled,
+                                       const BySite& loads, const BySite& sectors) {
+    Traffic pooled;
+    for (size_t other = 0; other < site; ++other) {
+      const auto isNear = [&](const BySite& counts) {
+        return std::abs(counts[other] - counts[site]) <= counts[site] / 4;
+      };
+      if (isNear(loads) && isNear(sectors)) pooled.add(sampled[other], 1);
+    }
+    return pooled;
+  }
+
+  /// Any other site that the sample did not reach is taken to move each of its bytes through DRAM
+  /// once.
   static Traffic streamingTraffic(double requests, double sectors, double ideal, bool isLoad) {
     return {.requests = requests,
             .lines = std::max(requests, sectors * kSectorBytes / kLineBytes),
@@ -239,8 +257,8 @@ class Estimator {
       wavefronts += global.lines + (global.l1Sectors - global.l1Hits) * kSectorBytes / kLineBytes;
       const double instructions =
           issues_[site] * costs_[site][Unit::LoadStore] * gpu_.cyclesFor(Unit::LoadStore);
-      return shareOfBusiest() / kSharedEfficiency *
-             std::max(wavefronts * gpu_.cyclesPerWavefront(), instructions);
+      return shareOfBusiest() *
+             std::max(wavefronts * gpu_.cyclesPerWavefront(), instructions / kLoadStoreEfficiency);
     });
   }
 

@@ -41,6 +41,12 @@ TEST(Estimate, CountsTheTrafficOfEachCache) {
   EXPECT_THAT(run.counts("dram_write_bytes"), ElementsAre(256, kCopiedBytes));
 }
 
+// The sample has room for about half of each warp's unrolled loads.
+TEST(Estimate, DoesNotSendLoadsToDramForLyingBeyondTheSample) {
+  EXPECT_THAT(profileSubjects({"--device-model=t4"}, {"sum-rows"}).counts("dram_read_bytes"),
+              ElementsAre(AllOf(Gt(4096), Lt(16384))));
+}
+
 TEST(Estimate, OfACopyIsNearItsBytesOverTheBandwidth) {
   const Scratch scratch;
   const Words model{"--device-model",
