@@ -13,9 +13,10 @@ set_source_files_properties(${instruction_sources} check/access.cpp PROPERTIES C
 set_property(SOURCE instructions/textures/texels.cpp instructions/tool.cpp APPEND PROPERTY COMPILE_OPTIONS -Wno-psabi)
 
 # The matrix micro-kernels are compiled once for each level of CPU, and their products are exact, so they may fuse.
+# Sanitizing them would take minutes for each file, and the sanitizers' tests have no matrix instructions.
 set(micro_kernel instructions/matrix/micro_kernel)
 set_property(SOURCE ${micro_kernel}_baseline.cpp ${micro_kernel}_avx2.cpp ${micro_kernel}_avx512.cpp APPEND
-             PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
+             PROPERTY COMPILE_OPTIONS -ffp-contract=fast -fno-sanitize=address,undefined)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set_property(SOURCE ${micro_kernel}_avx2.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx2 -mfma -mf16c)
   set_property(SOURCE ${micro_kernel}_avx512.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx512bw -mavx512vl -mfma -mf16c)

@@ -39,6 +39,28 @@ TEST(Inspect, ShowsAWarpAsAVector) {
   }
 }
 
+TEST(Inspect, GivesFewerLanesToThreadsThatWalkRows) {
+  const Scratch scratch;
+  for (const auto& [pitch, lanes] :
+       {std::pair{"4", "32"}, {"4000", "16"}, {"4096", "8"}, {"%pitch", "16"}}) {
+    const std::string file = scratch.write("rows.ptx", std::string(R"(.version 8.0
+        .target sm_80
+        .address_size 64
+        .entry rows(.param .u64 data, .param .u32 count) {
+        .reg .b32 %pitch, %left, %t; .reg .b64 %p; .reg .f32 %x, %sum; .reg .pred %more;
+        ld.param.u64 %p, [data]; ld.param.u32 %pitch, [count]; mov.u32 %left, %pitch;
+        mov.u32 %t, %tid.x; mov.f32 %sum, 0f00000000; mad.wide.u32 %p, %t, )") +
+                                                           pitch + R"(, %p;
+        next: ld.global.f32 %x, [%p]; add.f32 %sum, %sum, %x; add.u64 %p, %p, 4;
+        mul.f32 %sum, %sum, %sum; sub.u32 %left, %left, 1; setp.ne.u32 %more, %left, 0;
+        @%more bra next;
+        st.global.f32 [%p], %sum; })");
+    EXPECT_THAT(ocelot({"inspect", "--llvm", "--target=x86-64", "--cpu-features=avx2", file}).out,
+                testing::ContainsRegex(std::string("fadd [a-z ]*<") + lanes + " x float>"))
+        << pitch;
+  }
+}
+
 TEST(Inspect, ShowsMachineCodeUnderItsSource) {
   const auto listing = [](const std::string& kernel) {
     return ocelot({"inspect", "--asm", "--target=x86-64", "--cpu-features=avx2", "--kernel", kernel,

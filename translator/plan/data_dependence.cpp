@@ -67,8 +67,9 @@ uint8_t DataDependence::dependenciesOf(const Operation& operation,
     if (operation.opcode() != Opcode::Rem) dependencies &= uint8_t(~kColumn);
     return isVarying ? dependencies | kQuotient : dependencies;
   }
-  return operation.opcode() == Opcode::Mul && isVarying && hasLaneNumber ? dependencies | kScattered
-                                                                         : dependencies;
+  return operation.opcode() == Opcode::Mul && isVarying && hasLaneNumber
+             ? dependencies | kScattered | kStrided
+             : dependencies;
 }
 
 const Operation* DataDependence::uniqueDefinitionOf(const Value& value) const {

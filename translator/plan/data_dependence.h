@@ -27,6 +27,8 @@ class DataDependence {
   /// Whether neighbouring lanes probably hold values far apart. They do if the value is computed
   /// from data that differs between lanes, or from the lane's number times a variable.
   bool isScattered(const kernel::Value& value) const { return dependsOn(value, kScattered); }
+  /// Whether it is scattered for the second of those reasons, as where each thread has a row.
+  bool hasVariableStride(const kernel::Value& value) const { return dependsOn(value, kStrided); }
   /// Whether the value comes from a division that differs between lanes, as when an index is split
   /// into a row and a column. Most slices then have one row, and consecutive columns.
   bool hasQuotient(const kernel::Value& value) const { return dependsOn(value, kQuotient); }
@@ -54,6 +56,7 @@ class DataDependence {
   static constexpr uint8_t kQuotient = 16;
   /// Depends on the lane's number other than through a quotient.
   static constexpr uint8_t kColumn = 32;
+  static constexpr uint8_t kStrided = 64;
 
   struct RegisterFacts {
     const kernel::Operation* lastDefinition = nullptr;

@@ -62,15 +62,59 @@ bool isGather(const RegionPlan& plan, const Operation& operation) {
   return address.isVarying() || (address.hasIndex() && address.index.isVarying());
 }
 
+double assumedExecutionsOf(const analysis::Loops& loops, BlockId id) {
+  double executions = 1;
+  for (auto loop = loops.innermostAt(id); loop != analysis::kNoLoop; loop = loops[loop].parent)
+    executions *= kAssumedTripCount;
+  return executions;
+}
+
+/// The most lanes for which the first-level cache keeps each lane's line of this access from one
+/// iteration to the next. Rows that lie a multiple of a large power of two apart share its sets,
+/// which have about eight ways.
+unsigned lanesThatStayCached(const RegionPlan& plan, const Operation& access) {
+  constexpr uint64_t kShortestRow = 256;
+  constexpr uint64_t kConflictingStride = 2048;
+  if (!access.isAccess() || access.isSharedOrLocal() || access.address().isConstant)
+    return kWarpSize;
+  if (isGather(plan, access))
+    return plan.dependence().hasVariableStride(access.address()) ? kWarpSize / 2 : kWarpSize;
+  const analysis::Shape& address = plan.divergence().shapeOf(access.address().reg());
+  if (address.isVarying() || (address.hasIndex() && address.index.isVarying())) return kWarpSize;
+  const uint64_t stride =
+      address.main.delta(1) + (address.hasIndex() ? address.scale * address.index.delta(1) : 0);
+  if (stride < kShortestRow || stride > INT32_MAX) return kWarpSize;
+  return stride % kConflictingStride == 0 ? kMinLanes : kWarpSize / 2;
+}
+
+/// Fewer lanes than a warp if the kernel's time goes to loops in which each thread walks a row.
+unsigned lanesForRows(const RegionPlan& plan) {
+  unsigned lanes = kWarpSize;
+  double costOfRows = 0;
+  double otherCost = 0;
+  for (BlockId id = 0; id < plan.kernel().blocks.size(); ++id) {
+    const double weight = assumedExecutionsOf(plan.executable().loops(), id);
+    for (const Operation& operation : plan.kernel().blocks[id].operations) {
+      if (operation.effects().convergence == Convergence::WaitsForBlock) return kWarpSize;
+      const unsigned most = weight > 1 ? lanesThatStayCached(plan, operation) : kWarpSize;
+      lanes = std::min(lanes, most);
+      if (most < kWarpSize) {
+        costOfRows += weight * kGatherCost;
+      } else {
+        otherCost += weight * kVectorOperationCost;
+      }
+    }
+  }
+  return costOfRows > otherCost ? lanes : kWarpSize;
+}
+
 /// A loop made mostly of gathers gains nothing from vectors, and pays for its idle lanes.
 bool areScalarsFaster(const RegionPlan& plan) {
   const analysis::Loops& loops = plan.executable().loops();
   double vectorCost = 0;
   double scalarCost = 0;
   for (BlockId id = 0; id < plan.kernel().blocks.size(); ++id) {
-    double weight = 1;
-    for (auto loop = loops.innermostAt(id); loop != analysis::kNoLoop; loop = loops[loop].parent)
-      weight *= kAssumedTripCount;
+    const double weight = assumedExecutionsOf(loops, id);
     const bool leavesLanesIdle = std::ranges::any_of(
         plan.divergence().waitingAt(id),
         [&](BlockId waiting) { return loops.outermostBetween(id, waiting) != analysis::kNoLoop; });
@@ -102,8 +146,10 @@ RegionPlan choosePlan(const emulator::Executable& executable, Dim3 blockDim,
   if (vectorPlan.isSmall() && !anyOperation(executable.kernel(), rulesOutScalars) &&
       (requestedLanes == 1 || areScalarsFaster(vectorPlan)))
     return {executable, {blockDim, kMinLanes, true, assumptions}};
-  if (lanes == kWarpSize && carriesManyValues(vectorPlan))
-    return {executable, {blockDim, kWarpSize / 2, false, assumptions}};
+  const unsigned most =
+      std::min(lanesForRows(vectorPlan),
+               lanes == kWarpSize && carriesManyValues(vectorPlan) ? lanes / 2 : lanes);
+  if (most < lanes) return {executable, {blockDim, most, false, assumptions}};
   return vectorPlan;
 }
 

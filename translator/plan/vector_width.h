@@ -7,6 +7,7 @@
 // - Any other gets the width that suits the CPU, or less if the thread block is smaller.
 // - One with a register tile gets at most 16, so that a group of its sums fits in registers. So
 //   does one whose loop updates many other values.
+// - One whose threads each walk a row gets 8 or 16, so that the cache keeps every lane's line.
 // - A small kernel of arithmetic, loads and stores becomes a scalar loop over its threads if a cost
 //   model says that gathers would dominate its vector form.
 //
