@@ -44,7 +44,8 @@ class MinimumXors {
         least = lesser(least, (own ^ keys_[chunk + Earlier]) | isNotLater);
       });
       storeVector(&least_[chunk], least);
-      compareWithEarlier(chunk, chunk + kKeyChunk, first, chunk);
+      const unsigned firstEarlier = first;
+      compareWithEarlier(chunk, chunk + kKeyChunk, firstEarlier, chunk);
     }
   }
 

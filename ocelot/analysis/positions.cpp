@@ -67,8 +67,10 @@ class PositionProof {
     const auto input = Input(read.input().payload);
     IndexTerms terms{.isSmall = true};
     for (unsigned axis = 0; axis < 3; ++axis) {
-      if (input == alongAxis(Input::BlockX, axis)) terms.excess[axis] = 1;
-      if (input == alongAxis(Input::ThreadX, axis)) terms.excess[axis] = -uint64_t{block_[axis]};
+      if (block_[axis] != 1) {
+        if (input == alongAxis(Input::BlockX, axis)) terms.excess[axis] = 1;
+        if (input == alongAxis(Input::ThreadX, axis)) terms.excess[axis] = -uint64_t{block_[axis]};
+      }
       if (input == alongAxis(Input::BlockSizeX, axis) && uses_[read.results[0]].writes == 1)
         blockSizes_[read.results[0]] = block_[axis];
     }

@@ -5,7 +5,8 @@
 //
 // Each register gets the coefficients with which it contains the two indices of each axis. Sums and
 // constant multiples keep them. Once they stand in the ratio of the position, the register is an
-// ordinary value. Any other use of one that is not fails the proof. With a `blockDim.x` of 16:
+// ordinary value, as both indices are from the start along an axis of one thread. Any other use of
+// one that is not fails the proof. With a `blockDim.x` of 16:
 //
 //     %r1 = shl.b32 BlockX, 4          16 * blockIdx.x
 //     %r2 = add.u32 %r0, ThreadX       1 * threadIdx.x, which no access or comparison may read

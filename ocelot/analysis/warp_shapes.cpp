@@ -23,4 +23,11 @@ unsigned WarpShapes::irregularAccessesIn(BlockId block) const {
   return unsigned(std::ranges::count_if(kernel_.blocks[block].operations, isIrregular));
 }
 
+unsigned WarpShapes::irregularAccessesOutside(BlockId first, BlockId end) const {
+  unsigned count = 0;
+  for (BlockId id = 0; id < kernel_.blocks.size(); ++id)
+    if (id < first || id >= end) count += irregularAccessesIn(id);
+  return count;
+}
+
 }  // namespace ocelot::analysis

@@ -18,6 +18,8 @@ class WarpShapes {
   /// The loads and stores in the basic block whose lanes are neither close together nor at known
   /// distances.
   unsigned irregularAccessesIn(BlockId block) const;
+  /// The same for all basic blocks but those from `first` up to `end`.
+  unsigned irregularAccessesOutside(BlockId first, BlockId end) const;
 
  private:
   const kernel::Kernel& kernel_;

@@ -1,6 +1,7 @@
 #include "ocelot/passes/pipeline.h"
 
 #include "ocelot/passes/batch_products.h"
+#include "ocelot/passes/bypass_clamps.h"
 #include "ocelot/passes/canonicalize_nans.h"
 #include "ocelot/passes/coalesce_copies.h"
 #include "ocelot/passes/combine_atomics.h"
@@ -69,6 +70,7 @@ constexpr std::array kForOneBlockSize{
     Pass{"reshape-blocks", reshapeBlocks, Specialising},
     Pass{"unroll-barrier-loops", unrollBarrierLoops, Specialising},
     Pass{"separate-rows", separateRows, Specialising},
+    Pass{"bypass-clamps", bypassClamps, Specialising},
 };
 
 /// The specialising passes analyse a kernel several times, before its first launch can start.

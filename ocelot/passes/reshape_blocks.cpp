@@ -74,8 +74,11 @@ void replaceInput(Operation& read, const std::array<Value, 3>& position, Dim3 or
     read = copyOperation(read.results[0], value, read.origin);
   };
   for (unsigned axis = 0; axis < 3; ++axis) {
-    if (input == alongAxis(Input::ThreadX, axis)) become(position[axis]);
-    if (input == alongAxis(Input::BlockX, axis)) become(Value::constant(0, 32));
+    Input whole = Input::ThreadX;
+    Input zero = Input::BlockX;
+    if (originalBlock[axis] == 1) std::swap(whole, zero);
+    if (input == alongAxis(whole, axis)) become(position[axis]);
+    if (input == alongAxis(zero, axis)) become(Value::constant(0, 32));
     if (input == alongAxis(Input::BlockSizeX, axis))
       become(Value::constant(originalBlock[axis], 32));
     if (input == alongAxis(Input::GridSizeX, axis))
@@ -140,7 +143,8 @@ void reshapeBlocks(Kernel& kernel) {
       alongX == 0 ? 0 : irregularityOf(reshaped(kernel, {block, true}, kShortRows));
   // Where both axes have gathers, the program's choice is likely to be the better one.
   const bool swaps = 2 * alongY < alongX;
-  if (suitsVectors && !swaps) return;
+  // An irregular address may be a clamped one, which bypass-clamps mends only in a single row.
+  if (suitsVectors && !swaps && (alongX == 0 || block.x % kWarpSize == 0)) return;
   const bool streams = (swaps ? alongY : alongX) == 0 && !hasLoop;
   kernel = reshaped(kernel, {block, swaps}, streams ? kLongRows : kShortRows);
 }

@@ -17,6 +17,8 @@
 //         %r3 = mul.lo.s32 %r0, %r1                 %r4 = add.u32 %r3, %r9
 //         %r4 = add.u32 %r3, %r2
 //
+// Along an axis on which a thread block has one thread, `blockIdx` itself is the position.
+//
 // Needs: Kernel::blockDim, and a launch with fewer than 2^28 threads along each axis.
 // Needs and keeps: the order of schedule-blocks.
 

@@ -1,7 +1,5 @@
 #include "ocelot/passes/separate_rows.h"
 
-#include <set>
-
 #include "ocelot/analysis/intervals.h"
 #include "ocelot/analysis/warp_shapes.h"
 #include "ocelot/passes/emission.h"
@@ -18,7 +16,6 @@ using analysis::WarpShapes;
 /// In lanes. A warp then has at most three rows.
 constexpr uint64_t kShortestRow = 16;
 constexpr int64_t kLongestLaneStep = 16;
-constexpr size_t kMaxWaterfallSize = 400;
 constexpr unsigned kMaxWaterfallAttempts = 6;
 
 bool isIntegerOperation(const Operation& operation, Opcode opcode) {
@@ -123,66 +120,16 @@ class RowFinder {
   const WarpShapes& shapes_;
 };
 
-/// Finds where a waterfall loop ends: after the last access whose address depends on the row, as
-/// far as the code allows. Empty if there is no such access.
-std::optional<Place> findWaterfallEnd(const Kernel& kernel, const analysis::Loops& loops,
-                                      Place start, Register seed, Value row) {
-  std::set<Register> dependent{seed};
-  const auto depends = [&](const Value& value) {
-    return !value.isConstant && dependent.contains(value.reg());
-  };
-  const analysis::LoopId own = loops.innermostAt(start.block);
-  const size_t limit = own != analysis::kNoLoop ? loops[own].latch : kernel.blocks.size();
-  std::optional<Place> end;
-  std::optional<Place> wanted;
-  const auto predecessors = analysis::predecessorsOf(kernel);
-  size_t size = 0;
-  for (BlockId id = start.block; id < limit; ++id) {
-    if (id != start.block && !predecessors[id].empty() && predecessors[id].front() < start.block)
-      break;
-    const auto& operations = kernel.blocks[id].operations;
-    const analysis::LoopId inner = loops.outermostBetween(id, start.block);
-    for (size_t index = id == start.block ? start.index : 0; index < operations.size(); ++index) {
-      const Operation& operation = operations[index];
-      const bool overwritesRow =
-          !row.isConstant && std::ranges::count(operation.results, row.reg());
-      if (!operation.ignoresOtherLanes() || overwritesRow || ++size > kMaxWaterfallSize) return end;
-      if (operation.isPure() && std::ranges::any_of(operation.sources, depends))
-        dependent.insert(operation.results[0]);
-      if (!operation.isAccess() || !depends(operation.address())) continue;
-      if (operation.opcode() == Opcode::Ld)
-        dependent.insert(operation.results.begin(), operation.results.end());
-      (inner == analysis::kNoLoop ? end : wanted) = Place{id, index + 1};
-    }
-    if (inner != analysis::kNoLoop && loops[inner].latch == id && std::exchange(wanted, {}))
-      end = Place{id, 0};
-  }
-  return end;
-}
-
-/// Code that only leads to the exit costs nothing to include, and its values then need no blends.
-Place extendedToExit(const Kernel& kernel, Place end) {
-  const BasicBlock& block = kernel.blocks[end.block];
-  const bool isLast = !block.isBranch() && block.next == kExit &&
-                      std::ranges::all_of(block.operations, &Operation::ignoresOtherLanes);
-  return isLast ? Place{end.block, block.operations.size()} : end;
-}
-
-unsigned countIrregularAccesses(const WarpShapes& shapes, size_t first, size_t end) {
-  unsigned count = 0;
-  for (auto id = BlockId(first); id < end; ++id) count += shapes.irregularAccessesIn(id);
-  return count;
-}
-
-/// Turns the `rem` at the start of a waterfall loop's body into `index - row * length`.
+/// Turns the first `rem` of a waterfall loop's body into `index - row * length`.
 void expandRemainder(Kernel& kernel, const analysis::Loop& loop) {
   const Value row = kernel.value(kernel.blocks[loop.header].operations[0].results[0]);
   std::vector<Operation> product;
   std::vector<Operation>& operations = kernel.blocks[loop.header + 1].operations;
-  Operation& remainder = operations[0];
+  const auto at = std::ranges::find(operations, Opcode::Rem, &Operation::opcode);
+  Operation& remainder = *at;
   remainder.sources[1] = Emission(kernel, product, remainder.origin).times(row, remainder.b());
   remainder.mnemonic = {Opcode::Sub, remainder.type()};
-  operations.insert(operations.begin(), product[0]);
+  operations.insert(at, product[0]);
 }
 
 /// Returns the basic block after the new code, unless the kernel has been left as it was.
@@ -191,15 +138,8 @@ std::optional<BlockId> trySeparating(Kernel& kernel, const WarpShapes& shapes,
   const auto& [start, row, length, step] = division;
   const auto& operations = kernel.blocks[start.block].operations;
   const Register seed = row.isConstant ? operations[start.index].results[0] : row.reg();
-  std::optional<Place> end = findWaterfallEnd(kernel, shapes.loops(), start, seed, row);
+  const std::optional<Place> end = findRangeEnd(kernel, shapes.loops(), start, {seed}, row);
   if (!end) return std::nullopt;
-  const Place last = extendedToExit(kernel, *end);
-  const auto keepsRow = [&](const Operation& each) {
-    return row.isConstant || std::ranges::count(each.results, row.reg()) == 0;
-  };
-  if (std::ranges::all_of(std::span(kernel.blocks[last.block].operations).subspan(end->index),
-                          keepsRow))
-    end = last;
 
   Kernel changed = kernel;
   Waterfall waterfall{start, *end, row,
@@ -222,13 +162,22 @@ std::optional<BlockId> trySeparating(Kernel& kernel, const WarpShapes& shapes,
   splitRegisters(changed);
   removeDeadCode(changed);
   const BlockId after = loop.latch + 1 + (length.isConstant ? 0 : loop.latch - loop.header - 1);
-  const WarpShapes result(changed);
-  if (countIrregularAccesses(result, 0, loop.latch) +
-          countIrregularAccesses(result, after, changed.blocks.size()) >=
-      countIrregularAccesses(shapes, 0, kernel.blocks.size()))
+  if (WarpShapes(changed).irregularAccessesOutside(loop.latch, after) >=
+      shapes.irregularAccessesOutside(0, 0))
     return std::nullopt;
   kernel = std::move(changed);
   return after;
+}
+
+/// Returns the basic block from which to go on, or kExit.
+BlockId separateNextRows(Kernel& kernel, BlockId from, unsigned& attempts) {
+  const WarpShapes shapes(kernel);
+  for (const RowDivision& division : RowFinder(kernel, shapes).findAll()) {
+    if (division.start.block < from) continue;
+    if (++attempts > kMaxWaterfallAttempts) break;
+    if (const std::optional<BlockId> after = trySeparating(kernel, shapes, division)) return *after;
+  }
+  return kExit;
 }
 
 }  // namespace
@@ -239,15 +188,7 @@ void separateRows(Kernel& kernel) {
   };
   if (!kernel.blockDim || std::ranges::none_of(kernel.blocks, divides)) return;
   unsigned attempts = 0;
-  for (std::optional<BlockId> from = 0; from;) {
-    const WarpShapes shapes(kernel);
-    const BlockId first = *std::exchange(from, std::nullopt);
-    for (const RowDivision& division : RowFinder(kernel, shapes).findAll()) {
-      if (division.start.block < first) continue;
-      if (++attempts > kMaxWaterfallAttempts) return;
-      if ((from = trySeparating(kernel, shapes, division))) break;
-    }
-  }
+  for (BlockId from = 0; from != kExit;) from = separateNextRows(kernel, from, attempts);
 }
 
 }  // namespace ocelot::passes

@@ -2,15 +2,9 @@
 
 // Builds the waterfall loop that separate_rows.h shows.
 
-#include "ocelot/analysis/loops.h"
+#include "ocelot/passes/code_ranges.h"
 
 namespace ocelot::passes {
-
-/// A place in a kernel: before the operation with this index.
-struct Place {
-  kernel::BlockId block = 0;
-  size_t index = 0;
-};
 
 struct Waterfall {
   Place start;

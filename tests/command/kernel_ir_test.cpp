@@ -59,7 +59,7 @@ TEST(InspectIr, ShowsTheChosenStep) {
     return ocelot(arguments).out;
   };
   EXPECT_THAT(listing({}), testing::StartsWith("// transpose(double const*, double*, int), after "
-                                               "separate-rows\nkernel _Z9transposePKdPdi"));
+                                               "bypass-clamps\nkernel _Z9transposePKdPdi"));
   EXPECT_THAT(listing({}), HasSubstr(" = <special>.u32 ThreadX"));
   EXPECT_THAT(listing({"--after", "lower"}), HasSubstr(" = mov.u64 "));
   EXPECT_THAT(listing({"--after", "remove-dead-code"}), Not(HasSubstr(" = mov.u64 ")));

@@ -118,11 +118,14 @@ class RandomKernels : public testing::TestWithParam<CpuFeatures> {
     const ptx::FunctionId entry = program.kernels().at(0);
     const emulator::Executable reference(
         buildVerifiedKernel(program, entry, {.runsOnlyRequiredPasses = true}));
-    const emulator::Executable executable(buildVerifiedKernel(
-        program, entry, {.blockDim = seed % 7 != 0 ? std::optional(kernel.block) : std::nullopt}));
-    reshapedCount += int(executable.kernel().reshaping.has_value());
-    waterfallCount +=
-        int(std::ranges::any_of(executable.kernel().blocks, &kernel::BasicBlock::startsWaterfall));
+    passes::Options optimized{.blockDim =
+                                  seed % 7 != 0 ? std::optional(kernel.block) : std::nullopt};
+    size_t blockCount = 0;
+    optimized.afterStep = [&](std::string_view step, const kernel::Kernel& code) {
+      kernelsChangedBy[step] +=
+          int(std::exchange(blockCount, code.blocks.size()) != code.blocks.size());
+    };
+    const emulator::Executable executable(buildVerifiedKernel(program, entry, optimized));
     // Every third kernel is split as only a large one otherwise is.
     translator::CompileOptions options{.segmentSize = seed % 3 == 0 ? 10 + seed % 100 : 0};
     for (const auto& [reg, place] :
@@ -144,8 +147,8 @@ class RandomKernels : public testing::TestWithParam<CpuFeatures> {
     EXPECT_TRUE(run(kernel, executable, nullptr) == emulated) << "The passes changed the result";
   }
 
-  int reshapedCount = 0;
-  int waterfallCount = 0;
+  /// By the name of a pass. Only a change in the number of basic blocks counts.
+  std::map<std::string_view, int> kernelsChangedBy;
 
  private:
   std::vector<std::unique_ptr<translator::Translator>> translators_;
@@ -163,9 +166,11 @@ TEST_P(RandomKernels, KeepTheirResultsWhenSpecialised) {
   const uint64_t end = first + fromEnvironment("OCELOT_TEST_KERNELS", 100);
   for (uint64_t seed = first; seed < end; ++seed)
     ASSERT_NO_THROW(compareEngines(seed, generateIndexKernel)) << "seed " << seed;
-  RecordProperty("reshaped", reshapedCount);
-  RecordProperty("waterfalls", waterfallCount);
-  EXPECT_GT(reshapedCount * waterfallCount, 0);
+  for (const char* pass :
+       {"reshape-blocks", "unroll-barrier-loops", "separate-rows", "bypass-clamps"}) {
+    RecordProperty(pass, kernelsChangedBy[pass]);
+    EXPECT_GT(kernelsChangedBy[pass], 0) << pass;
+  }
 }
 
 // Each of these has a size cut at a latch, from which a region in segments starts.

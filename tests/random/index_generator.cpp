@@ -1,5 +1,6 @@
 // Random kernels that are mostly index arithmetic, which is what the specialising passes rewrite:
-// positions in grids of several dimensions, tests of edges, divisions into rows, and barrier loops.
+// positions in grids of several dimensions, tests of edges, clamps, divisions into rows, and
+// barrier loops.
 
 #include "generator.h"
 #include "writer.h"
@@ -69,14 +70,16 @@ class IndexGenerator {
       break;
     default: w_.line("mad.lo.s32 %at{}, %a, %b, %c;", axis);
     }
-    // Each of these looks much like a position, and must keep the launch from being reshaped.
+    // Each of these looks much like a position, and is one only where a block has one thread.
     if (w_.oneIn(12)) w_.line("mad.lo.s32 %sum, (%a|%c), (%b|%number|1), %sum;");
+    if (w_.block[axis] == 1 && w_.oneIn(2)) w_.line("add.s32 %sum, %sum, (%a|%a|%c);");
     if (w_.oneIn(20))
       w_.line("mad.lo.s32 %v0, %a, {}, %c; xor.b32 %sum, %sum, %v0;", w_.block[axis] + 1);
     w_.line("mov.u32 %a, %nctaid.{}; mul.lo.s32 %extent{}, %a, %b;", "xyz"[axis], axis);
   }
 
   void writeStatement(unsigned depth) {
+    if (w_.oneIn(5)) writeClampedLoads(depth);
     switch (w_.below(depth < 3 ? 8 : 3)) {
     case 0: return writeStore("%global");
     case 1:
@@ -95,6 +98,37 @@ class IndexGenerator {
     w_.line("mul.wide.s32 %address, {}, 4; add.s64 %address, %address, %input;", index);
     for (unsigned count = 1 + w_.below(2); count != 0; --count)
       w_.line("ld.global.u32 %v0, [%address+(0|4|-4|64)]; mad.lo.s32 %sum, %sum, 3, %v0;");
+  }
+
+  void writeClamp(const std::string& index, std::string_view start) {
+    w_.line("add.s32 {}, {}, (-3|-1|0|1|2);", index, start);
+    for (unsigned count = 1 + w_.below(2); count != 0; --count) {
+      const std::string bound = w_.expand("(0|1|20|100|%number|%extent0)");
+      switch (w_.below(5)) {
+      case 0: w_.line("(min|max).s32 {0}, ({0}, {1}|{1}, {0});", index, bound); break;
+      case 1: w_.line("max.s32 {0}, {0}, 0; min.(s32|u32) {0}, {0}, {1};", index, bound); break;
+      case 2: w_.line("min.u32 {0}, {0}, {1};", index, bound); break;
+      default:
+        w_.line("setp.(lt|le|gt|ge|eq|ne).(s32|u32) %p, ({0}, {1}|{1}, {0});", index, bound);
+        if (w_.oneIn(3)) w_.line("setp.ge.s32 %q, {}, 0; (and|or).pred %p, %p, %q;", index);
+        w_.line("selp.b32 {0}, ({0}, {1}|{1}, {0}|{0}, %at0|{2}, {0}), %p;", index, bound, start);
+      }
+    }
+  }
+
+  void writeClampedLoads(unsigned depth) {
+    const std::string index = w_.newRegister();
+    for (unsigned count = 1 + w_.below(3); count != 0; --count) {
+      w_.line("mov.u32 %v1, (%at0|%at0|%at1|%global);");
+      if (w_.oneIn(6)) w_.line("and.b32 %v1, %sum, 63;");
+      writeClamp(index, "%v1");
+      if (depth < 2 && w_.oneIn(4)) {
+        writeLoop([&](const std::string&) { writeLoad(index); });
+      } else {
+        w_.oneIn(4) ? writeGuarded([&] { writeLoad(index); }) : writeLoad(index);
+      }
+    }
+    if (w_.oneIn(2)) w_.line("xor.b32 %sum, %sum, {};", index);
   }
 
   /// The unsigned index wraps around in lanes that are not active.

@@ -68,6 +68,14 @@ std::optional<LaneValue> lookUp(Emitter& emitter, const Operation& operation,
   return emitIndexTable(emitter, shape.main, indices.valuesOf(reg));
 }
 
+/// The source in one lane, or else as a vector, for a result with the given shape.
+llvm::Value* operandFor(Emitter& emitter, const LaneValue& source, std::optional<unsigned> lane,
+                        const Shape& result) {
+  if (!lane) return emitter.vectorOf(source);
+  return result.hasIndex() ? emitter.laneOf(source.shape.main, source.main, *lane)
+                           : emitter.laneOf(source, *lane);
+}
+
 std::optional<LaneValue> computeInline(Emitter& emitter, const Operation& operation,
                                        const Sources<LaneValue>& sources, const Shape& shape) {
   if (auto known = lookUp(emitter, operation, sources, shape)) return known;
@@ -89,14 +97,8 @@ std::optional<LaneValue> computeInline(Emitter& emitter, const Operation& operat
   const bool isFloating = std::ranges::any_of(operation.mnemonic.types(), ptx::isFloat);
   const LaneGroups main = computeGroups(shape.main, [&](std::optional<unsigned> lane) {
     ValueList operands;
-    for (const LaneValue& source : sources.all()) {
-      if (!lane) {
-        operands.push_back(emitter.vectorOf(source));
-      } else {
-        operands.push_back(shape.hasIndex() ? emitter.laneOf(source.shape.main, source.main, *lane)
-                                            : emitter.laneOf(source, *lane));
-      }
-    }
+    for (const LaneValue& source : sources.all())
+      operands.push_back(operandFor(emitter, source, lane, shape));
     return isFloating ? emitFloat(emitter, operation, {operation, operands})
                       : emitInteger(emitter, operation, {operation, operands});
   });

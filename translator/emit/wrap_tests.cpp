@@ -18,6 +18,20 @@ bool canRunEarly(const Operation& operation) {
          (analysis::hasIntervalRule(operation) && !operation.has(Modifier::Sat));
 }
 
+std::vector<const Operation*> backwardSliceOf(std::set<Register> wanted,
+                                              const kernel::BasicBlock& block) {
+  std::vector<const Operation*> needed;
+  for (const Operation& operation : block.operations | std::views::reverse) {
+    const auto take = [&](Register result) { return wanted.erase(result) != 0; };
+    if (std::ranges::count_if(operation.results, take) == 0) continue;
+    needed.push_back(&operation);
+    for (const kernel::Value& source : operation.sources)
+      if (!source.isConstant) wanted.insert(source.reg());
+  }
+  std::ranges::reverse(needed);
+  return needed;
+}
+
 }  // namespace
 
 WrapTests::WrapTests(const RegionPlan& plan, const kernel::BasicBlock& block) {
@@ -50,16 +64,7 @@ WrapTests::WrapTests(const RegionPlan& plan, const kernel::BasicBlock& block) {
   }
   std::erase_if(addresses_, [&](Register address) { return excluded.contains(address); });
   if (accesses < 2) addresses_.clear();
-
-  std::set<Register> wanted = addresses_;
-  for (const Operation& operation : block.operations | std::views::reverse) {
-    const auto take = [&](Register result) { return wanted.erase(result) != 0; };
-    if (std::ranges::count_if(operation.results, take) == 0) continue;
-    needed_.push_back(&operation);
-    for (const kernel::Value& source : operation.sources)
-      if (!source.isConstant) wanted.insert(source.reg());
-  }
-  std::ranges::reverse(needed_);
+  needed_ = backwardSliceOf(addresses_, block);
 }
 
 llvm::Value* WrapTests::emit(Emitter& e, SliceRegisters& registers) const {

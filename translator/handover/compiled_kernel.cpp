@@ -134,22 +134,22 @@ class NativeActivation : private RegionState {
     return members.back().index;
   }
 
+  /// Runs a region for the whole thread block, and then those after it that idle slices go on to.
+  [[gnu::always_inline]] Stop runOnBusySlices(BlockId entry) {
+    while (const std::optional<BusySlices>& busy = plan_.busySlicesFrom(entry)) {
+      const Stop stop = callRegion(entry, busy->first, busy->end);
+      if (stop != busy->stopOfOthers || busy->resumePoint == kernel::kExit)
+        return addIdleSlices(*busy, stop);
+      entry = busy->resumePoint;
+    }
+    return callRegion(entry, firstSlice_, endSlice_);
+  }
+
   /// Goes from region to region for as long as all slices agree on the next.
   [[gnu::always_inline]] Outcome runRegions(BlockId next) {
     const bool isWholeBlock = endWarp_ - firstWarp_ == block_.warpCount();
     for (unsigned regionsRun = 1;; ++regionsRun) {
-      Stop stop = 0;
-      if (const std::optional<BusySlices>& busy = plan_.busySlicesFrom(next);
-          busy && isWholeBlock) {
-        stop = callRegion(next, busy->first, busy->end);
-        if (stop == busy->stopOfOthers && busy->resumePoint != kernel::kExit) {
-          next = busy->resumePoint;
-          continue;
-        }
-        stop = addIdleSlices(*busy, stop);
-      } else {
-        stop = callRegion(next, firstSlice_, endSlice_);
-      }
+      Stop stop = isWholeBlock ? runOnBusySlices(next) : callRegion(next, firstSlice_, endSlice_);
       if (stop == kStopsDiffer) stop = runSlicesToSyncPoint();
       if (stop >= kParked) return stop == kFinished ? Outcome::Finished : Outcome::Stopped;
       next = plan_.resumePointAfter(stop);

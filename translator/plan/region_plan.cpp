@@ -69,12 +69,7 @@ RegionPlan::RegionPlan(const emulator::Executable& executable,
     if (boundaries_[id] != BoundaryKind::None)
       maxFrontierSize_ = std::max(maxFrontierSize_, divergence_.waitingAt(id).size());
   }
-  for (analysis::LoopId id = 0; id < executable.loops().size(); ++id) {
-    if (const analysis::Loop& loop = executable.loops()[id]; shouldInterleave(loop)) {
-      boundaries_[loop.header] = BoundaryKind::InterleavedLoop;
-      resumePoints_ = analysis::including(std::move(resumePoints_), loop.header);
-    }
-  }
+  cutInterleavedLoops();
   placeSizeCuts(predecessors);
   for (BlockId id = 0; id < boundaries_.size(); ++id)
     if (resumesWithoutSync(id)) resumePointAfter_[id] = id;
@@ -103,6 +98,15 @@ void RegionPlan::listShapedRegisters() {
   for (const BlockId id : blocks)
     std::ranges::copy_if(executable_.liveness().at(id), std::back_inserter(shapedRegisters_[id]),
                          [this](Register reg) { return !divergence_.shapeOf(reg).isVarying(); });
+}
+
+void RegionPlan::cutInterleavedLoops() {
+  for (analysis::LoopId id = 0; id < executable_.loops().size(); ++id) {
+    if (const analysis::Loop& loop = executable_.loops()[id]; shouldInterleave(loop)) {
+      boundaries_[loop.header] = BoundaryKind::InterleavedLoop;
+      resumePoints_ = analysis::including(std::move(resumePoints_), loop.header);
+    }
+  }
 }
 
 /// A KeepInStep mark ends a region as a barrier does. It is ignored where the slice would have to

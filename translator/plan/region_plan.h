@@ -166,6 +166,7 @@ class RegionPlan {
   size_t maxFrontierSize() const { return maxFrontierSize_; }
 
  private:
+  void cutInterleavedLoops();
   void placeStepBoundary(BlockId mark);
   bool isFallThroughBarrier(BlockId barrier) const;
   bool needsCollectiveCheck(BlockId block, const std::vector<BlockId>& predecessors) const;

@@ -1,5 +1,6 @@
 // Launches that are large enough to be specialised for their thread blocks: reshaped, split into
-// rows, or with their barrier loops unrolled. Each thread must still run exactly once.
+// rows, with a version for the interior, or with their barrier loops unrolled. Each thread must
+// still run exactly once.
 
 #include "../check.h"
 
@@ -49,6 +50,36 @@ void checkRows(int width) {
   CHECK_EQ(out.read(), expected);
 }
 
+__host__ __device__ unsigned sumOfNeighbours(const unsigned* image, int x, int y, int width,
+                                             int height) {
+  unsigned sum = image[y * width + (x == 0 ? width - 1 : x - 1)];
+  for (int row = y - 1; row <= y + 1; ++row)
+    for (int column = x - 2; column <= x + 2; ++column)
+      sum = 3 * sum + image[max(0, min(row, height - 1)) * width + max(0, min(column, width - 1))];
+  return sum;
+}
+
+// The grid has a plane of thread blocks for each image.
+__global__ void blur(const unsigned* in, unsigned* out, int width, int height) {
+  const int3 at = position();
+  const size_t image = size_t{blockIdx.z} * width * height;
+  if (at.x < width && at.y < height)
+    out[image + at.y * width + at.x] = sumOfNeighbours(in + image, at.x, at.y, width, height);
+}
+
+void checkBlur(int width, int height) {
+  constexpr int kImages = 3;
+  const int size = width * height;
+  std::vector<unsigned> in(kImages * size), expected(in.size());
+  for (int i = 0; i < kImages * size; ++i) in[i] = mix(i);
+  for (int i = 0; i < kImages * size; ++i)
+    expected[i] = sumOfNeighbours(&in[i - i % size], i % width, i % size / width, width, height);
+  Buffer<unsigned> source(in), out(in.size());
+  blur<<<dim3(width / 16 + 1, height / 16 + 1, kImages), dim3(16, 16)>>>(source, out, width,
+                                                                         height);
+  CHECK_EQ(out.read(), expected);
+}
+
 __global__ void sumInTree(unsigned* sums) {
   extern __shared__ unsigned partial[];
   partial[threadIdx.x] = mix(position().x);
@@ -76,9 +107,11 @@ int main() {
   checkVisits<false>({1, 90}, {16, 16});
   checkVisits<false>({7, 5, 3}, {8, 7, 4});
   checkVisits<false>({1700}, {10});
+  checkVisits<false>({190, 90}, {1});
   checkVisits<true>({13, 7}, {16, 16});
   checkVisits<true>({3, 19}, {32, 11});
   for (const int width : {1, 15, 16, 33, 777, 50000}) checkRows(width);
+  for (const int width : {3, 64, 123}) checkBlur(width, 400);
   for (const unsigned threads : {16U, 256U, 1024U}) checkTree(threads);
   return pass();
 }
