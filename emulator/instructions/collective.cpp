@@ -169,6 +169,12 @@ void readFirstLane(const Issue& issue) {
   for (const unsigned lane : issue.activeLanes()) issue.write(0, lane, value);
 }
 
+void testAllLanes(const Issue& issue) {
+  Lanes<Predicate> results;
+  results.fill(Predicate{(issue.active & ~maskOf(issue.source<Predicate>(OperandName::A))) == 0});
+  copyLanes(issue.active, issue.result<Predicate>(), results.data());
+}
+
 }  // namespace
 
 Handler collectiveHandler(const Operation& operation) {
@@ -181,6 +187,7 @@ Handler collectiveHandler(const Operation& operation) {
   case Opcode::Redux: return collective<reduce, true>;
   case Opcode::Elect: return collective<elect>;
   case Opcode::ReadFirstLane: return readFirstLane;
+  case Opcode::AllLanes: return testAllLanes;
   case Opcode::Activemask: return activeMask;
   case Opcode::BarWarp: return [](const Issue&) {};  // It only synchronises
   default: return nullptr;

@@ -63,6 +63,7 @@ class TransferFunction {
     case Opcode::Ld: return stepwise();
     case Opcode::ReadClock:
     case Opcode::ReadFirstLane:
+    case Opcode::AllLanes:
     case Opcode::ToolFootprint:
     case Opcode::ToolConflicts:
     case Opcode::Activemask: return uniformIf(true);

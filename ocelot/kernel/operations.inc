@@ -105,6 +105,8 @@ OPERATION(Elect, "d:32 predicate:1?", "memberMask:32", "waitsForWarp")
 OPERATION(Activemask, "d:32", "", "convergent")
 // The value in the lowest of the lanes that run together, which may be only a part of the warp.
 OPERATION(ReadFirstLane, "d:t", "a:t", "convergent")
+// Whether a predicate holds in all of those lanes.
+OPERATION(AllLanes, "d:1", "a:1", "convergent")
 OPERATION(MbarrierInit, "", "address:64 count:32", "writes:shared")
 OPERATION(MbarrierExpect, "", "address:64 count:32", "reads:shared writes:shared")
 OPERATION(MbarrierComplete, "", "address:64 count:32", "reads:shared writes:shared")

@@ -131,7 +131,7 @@ class ClampFinder {
     return asksIfAbove == isLowerEdge;
   }
 
-  /// Guesses only. The lanes for which a guess is wrong run the original code.
+  /// Guesses only. A warp for which a guess is wrong runs the original code.
   void follow(const Operation& operation) {
     const Register result = operation.results[0];
     switch (operation.opcode()) {
@@ -182,7 +182,7 @@ Value emitInteriorTest(Emission& code, const Operation& operation, const Clamp& 
 void branchOnClamps(Kernel& kernel, BasicBlock& head, const BasicBlock& body,
                     std::span<const Clamp> clamps) {
   std::map<Register, Value> repeated;
-  std::optional<Value> isInterior;
+  Value isInterior = Value::constant(1, 1);
   for (size_t index = 0; !clamps.empty(); ++index) {
     Operation operation = body.operations[index];
     if (!operation.isPure() || operation.results.size() != 1) continue;
@@ -192,7 +192,9 @@ void branchOnClamps(Kernel& kernel, BasicBlock& head, const BasicBlock& body,
     if (index == clamps.front().index) {
       Emission code(kernel, head.operations, operation.origin);
       const Value test = emitInteriorTest(code, operation, clamps.front());
-      isInterior = isInterior ? code.compute({Opcode::And, Type::Pred}, {*isInterior, test}) : test;
+      isInterior = isInterior.isConstant
+                       ? test
+                       : code.compute({Opcode::And, Type::Pred}, {isInterior, test});
       repeated.insert_or_assign(result, clamps.front().yieldedBy(operation));
       clamps = clamps.subspan(1);
     } else {
@@ -201,7 +203,8 @@ void branchOnClamps(Kernel& kernel, BasicBlock& head, const BasicBlock& body,
       head.operations.push_back(std::move(operation));
     }
   }
-  head.condition = isInterior.value_or(head.condition);
+  head.condition = Emission(kernel, head.operations, body.operations[0].origin)
+                       .compute({Opcode::AllLanes, Type::Pred}, {isInterior});
 }
 
 /// Returns the basic block after the new code, unless the kernel has been left as it was.

@@ -1,12 +1,12 @@
 #pragma once
 
-// Gives the threads that are far from the grid's edges a version of the code without clamps.
+// Gives the warps that are far from the grid's edges a version of the code without clamps.
 //
 // A stencil clamps its indices, by `min`, `max` or a selection. That takes the pattern from its
 // addresses, although it changes them only at the edges. So the pass tests a basic block's clamps
-// all at once, and the lanes that none of them affects run a copy in which each is a `mov`:
+// all at once, and a warp that none of them affects runs a copy in which each is a `mov`:
 //
-//     b0: %r1 = max.s32 %r0, 0             b0: branch %r0 >= 0 and %r0 <= %r9, b1, b2
+//     b0: %r1 = max.s32 %r0, 0             b0: branch <all> (0 <= %r0 <= %r9), b1, b2
 //         %r2 = min.s32 %r1, %r9           b1: %r3 = mov.u32 %r0
 //         use %r2                    =>        use %r3; jump b3
 //         rest                             b2: %r1 = max.s32 %r0, 0; %r2 = min.s32 %r1, %r9

@@ -1,7 +1,7 @@
 #pragma once
 
-// For passes that make some lanes of a warp run a range of code apart from the others, in a
-// waterfall loop or in a second version. All functions keep the order of schedule-blocks.
+// For passes that put a range of code in a waterfall loop, or give it a second
+// version. All functions keep the order of schedule-blocks.
 
 #include <set>
 

@@ -11,12 +11,11 @@ namespace ocelot::passes {
 
 struct Pass {
   enum class Kind : uint8_t {
-    Required,    ///< The engines depend on what it guarantees
-    Debuggable,  ///< An optimisation that leaves every PTX register where a debugger finds it
-    Optimising,  ///< Any other optimisation
-    Deferring,   ///< Delays or moves accesses, which the checker and the debugger must see as they
-                 ///< are
-    Forgiving,   ///< Hides a bug as a GPU would, so the checker and the debugger go without it
+    Required,      ///< The engines depend on what it guarantees
+    Debuggable,    ///< An optimisation that leaves every PTX register where a debugger finds it
+    Optimising,    ///< Any other optimisation
+    Deferring,     ///< Moves accesses or branches, which the checker and the debugger must see
+    Forgiving,     ///< Hides a bug as a GPU would, so the checker and the debugger go without it
     Specialising,  ///< Does nothing unless the kernel has a `blockDim`
   };
 

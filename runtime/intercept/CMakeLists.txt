@@ -18,7 +18,8 @@ add_library(ocelot_scanner STATIC ${scanner_sources} shim/runtime_detection.cpp)
 ocelot_compile_by_folder(ocelot_scanner)
 target_include_directories(ocelot_scanner PUBLIC "${PROJECT_BINARY_DIR}/layers/runtime")
 target_link_libraries(ocelot_scanner PUBLIC ocelot_base PRIVATE Zydis::Zydis)
-target_compile_options(ocelot_scanner PRIVATE -fno-sanitize=thread)  # The command links it, and has no thread sanitizer
+# The command needs the thread sanitizer too: it links this, and loads the stand-in for the driver.
+target_link_options(ocelot_scanner INTERFACE ${SANITIZER_FLAGS})
 
 # The shim loads the redirector only when it finds code to patch.
 file(GLOB redirector_sources CONFIGURE_DEPENDS redirector/*.cpp)

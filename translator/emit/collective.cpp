@@ -94,6 +94,16 @@ Value* readFirstLane(Emitter& e, const LaneValue& value) {
   return e.CreateExtractElement(e.vectorOf(value), e.firstActiveLane());
 }
 
+Value* testAllLanes(Emitter& e, const LaneValue& predicate) {
+  if (predicate.shape.isUniform()) return e.laneOf(predicate, 0);
+  Value* predicates = e.vectorOf(predicate);
+  const auto byMask = [&] {
+    return e.CreateICmpEQ(e.CreateAnd(e.toMask(predicates), e.mask), e.mask);
+  };
+  const std::optional<AllOrNone> scalars = e.factsOf(predicates).allOrNone;
+  return scalars ? e.emitEither(scalars->all, [&] { return e.getTrue(); }, byMask) : byMask();
+}
+
 /// `values[from[lane]]` in each lane, built from AVX2's permutation of eight lanes.
 Value* permuteWithAvx2(Emitter& e, Value* values, Value* from) {
   constexpr unsigned kWidth = 8;
@@ -206,6 +216,7 @@ std::optional<LaneValues> emitCollective(Emitter& emitter, const Operation& oper
   case Opcode::Activemask: return LaneValues{emitter.uniform(emitter.mask)};
   case Opcode::ReadFirstLane:
     return LaneValues{emitter.uniform(readFirstLane(emitter, sources.a()))};
+  case Opcode::AllLanes: return LaneValues{emitter.uniform(testAllLanes(emitter, sources.a()))};
   case Opcode::Shfl: return shuffle(emitter, operation, sources);
   default: break;
   }

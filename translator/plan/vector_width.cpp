@@ -28,7 +28,8 @@ bool anyOperation(const Kernel& kernel, Predicate predicate) {
 bool needsWholeWarps(const emulator::Executable& executable) {
   return executable.hasPollingLoop() ||
          anyOperation(executable.kernel(), [](const Operation& operation) {
-           return (operation.isConvergent() && operation.opcode() != Opcode::ReadFirstLane) ||
+           return (operation.isConvergent() && operation.opcode() != Opcode::ReadFirstLane &&
+                   operation.opcode() != Opcode::AllLanes) ||
                   operation.has(Modifier::Volatile);
          });
 }
@@ -36,7 +37,8 @@ bool needsWholeWarps(const emulator::Executable& executable) {
 /// Scalar code runs each thread to its end, so it cannot have barriers. It would also call the
 /// emulator once for each thread, not each warp, for any operation with other effects.
 bool suitsScalars(const Operation& operation) {
-  return operation.isPure() || operation.opcode() == Opcode::Ld || operation.opcode() == Opcode::St;
+  return operation.isPure() || operation.opcode() == Opcode::Ld ||
+         operation.opcode() == Opcode::St || operation.opcode() == Opcode::AllLanes;
 }
 
 /// Whether a loop updates so many varying values that they would not fit in a CPU's registers.

@@ -50,12 +50,17 @@ void checkRows(int width) {
   CHECK_EQ(out.read(), expected);
 }
 
+__host__ __device__ int clampedTo(int size, int index) {
+  const int notBelow = index < 0 ? 0 : index;
+  return notBelow < size - 1 ? notBelow : size - 1;
+}
+
 __host__ __device__ unsigned sumOfNeighbours(const unsigned* image, int x, int y, int width,
                                              int height) {
   unsigned sum = image[y * width + (x == 0 ? width - 1 : x - 1)];
   for (int row = y - 1; row <= y + 1; ++row)
     for (int column = x - 2; column <= x + 2; ++column)
-      sum = 3 * sum + image[max(0, min(row, height - 1)) * width + max(0, min(column, width - 1))];
+      sum = 3 * sum + image[clampedTo(height, row) * width + clampedTo(width, column)];
   return sum;
 }
 
