@@ -3,6 +3,8 @@
 #include <map>
 #include <numeric>
 
+#include "ocelot/analysis/predecessors.h"
+
 namespace ocelot::passes {
 namespace {
 
