@@ -2,6 +2,14 @@
 
 namespace ocelot::analysis {
 
+double assumedExecutionsOf(const Loops& loops, BlockId block) {
+  constexpr double kAssumedTripCount = 8;
+  double executions = 1;
+  for (LoopId loop = loops.innermostAt(block); loop != kNoLoop; loop = loops[loop].parent)
+    executions *= kAssumedTripCount;
+  return executions;
+}
+
 WarpShapes::WarpShapes(const kernel::Kernel& kernel)
     : kernel_(kernel),
       loops_(kernel),
@@ -14,13 +22,11 @@ Shape WarpShapes::of(const kernel::Value& value) const {
 }
 
 unsigned WarpShapes::irregularAccessesIn(BlockId block) const {
-  const auto isIrregular = [this](const kernel::Operation& operation) {
-    if (operation.opcode() != kernel::Opcode::Ld && operation.opcode() != kernel::Opcode::St)
-      return false;
-    const Shape address = of(operation.address());
-    return address.isVarying() || (address.hasIndex() && address.index.isVarying());
+  const auto counts = [this](const kernel::Operation& operation) {
+    return (operation.opcode() == kernel::Opcode::Ld || operation.opcode() == kernel::Opcode::St) &&
+           isIrregular(of(operation.address()));
   };
-  return unsigned(std::ranges::count_if(kernel_.blocks[block].operations, isIrregular));
+  return unsigned(std::ranges::count_if(kernel_.blocks[block].operations, counts));
 }
 
 unsigned WarpShapes::irregularAccessesOutside(BlockId first, BlockId end) const {

@@ -7,6 +7,14 @@
 
 namespace ocelot::analysis {
 
+/// Whether the lanes of an address are neither close together nor at known distances.
+inline bool isIrregular(const Shape& address) {
+  return address.isVarying() || (address.hasIndex() && address.index.isVarying());
+}
+
+/// How often cost models take a basic block to run: eight times for each loop around it.
+double assumedExecutionsOf(const Loops& loops, BlockId block);
+
 /// The shapes of a kernel's registers over whole warps. The kernel must have a `blockDim`, and must
 /// not change while this lives.
 class WarpShapes {
@@ -15,8 +23,7 @@ class WarpShapes {
 
   const Loops& loops() const { return loops_; }
   Shape of(const kernel::Value& value) const;
-  /// The loads and stores in the basic block whose lanes are neither close together nor at known
-  /// distances.
+  /// The loads and stores in the basic block whose addresses are irregular.
   unsigned irregularAccessesIn(BlockId block) const;
   /// The same for all basic blocks but those from `first` up to `end`.
   unsigned irregularAccessesOutside(BlockId first, BlockId end) const;

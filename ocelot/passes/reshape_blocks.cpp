@@ -1,9 +1,8 @@
 #include "ocelot/passes/reshape_blocks.h"
 
-#include <numeric>
-
 #include "ocelot/analysis/positions.h"
 #include "ocelot/analysis/warp_shapes.h"
+#include "ocelot/passes/code_ranges.h"
 #include "ocelot/passes/emission.h"
 #include "ocelot/passes/propagate_copies.h"
 #include "ocelot/passes/remove_dead_code.h"
@@ -60,11 +59,7 @@ std::array<Value, 3> prependPosition(Kernel& kernel, Reshaping reshaping, Dim3 b
     isOutside = isOutside ? code.compute({Opcode::Or, Type::Pred}, {*isOutside, isPast}) : isPast;
   }
   if (isOutside) entry.condition = *isOutside;
-  std::vector<BlockId> order(kernel.blocks.size() + 1);
-  std::iota(order.begin() + 1, order.end(), 0);
-  order[0] = BlockId(kernel.blocks.size());
-  kernel.blocks.push_back(std::move(entry));
-  kernel.reorderBlocks(order);
+  insertBlocks(kernel, 0, {std::move(entry)});
   return position;
 }
 
@@ -99,17 +94,12 @@ Kernel reshaped(Kernel kernel, Reshaping reshaping, Dim3 block) {
   return kernel;
 }
 
-/// The irregular accesses of a warp, if each loop has eight iterations.
+/// The irregular accesses that a warp is assumed to make.
 double irregularityOf(const Kernel& kernel) {
   const analysis::WarpShapes shapes(kernel);
-  const analysis::Loops& loops = shapes.loops();
   double sum = 0;
-  for (BlockId id = 0; id < kernel.blocks.size(); ++id) {
-    double accesses = shapes.irregularAccessesIn(id);
-    for (auto loop = loops.innermostAt(id); loop != analysis::kNoLoop; loop = loops[loop].parent)
-      accesses *= 8;
-    sum += accesses;
-  }
+  for (BlockId id = 0; id < kernel.blocks.size(); ++id)
+    sum += shapes.irregularAccessesIn(id) * assumedExecutionsOf(shapes.loops(), id);
   return sum;
 }
 

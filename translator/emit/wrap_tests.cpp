@@ -15,7 +15,7 @@ constexpr size_t kMaxRepeatedOperations = 300;
 bool canRunEarly(const Operation& operation) {
   return operation.opcode() == Opcode::ReadSpecial ||
          (operation.opcode() == Opcode::Ld && operation.space == ptx::Space::Param) ||
-         (analysis::hasIntervalRule(operation) && !operation.has(Modifier::Sat));
+         analysis::hasIntervalRule(operation);
 }
 
 std::vector<const Operation*> backwardSliceOf(std::set<Register> wanted,

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "ocelot/analysis/register_tiles.h"
+#include "ocelot/analysis/warp_shapes.h"
 
 namespace ocelot::translator {
 namespace {
@@ -15,7 +16,6 @@ constexpr unsigned kMinLanes = analysis::Pattern::kShortestGroup;
 constexpr double kVectorOperationCost = 1.5;
 constexpr double kGatherCost = 50;
 constexpr double kScalarOperationCost = 10;
-constexpr double kAssumedTripCount = 8;
 constexpr double kActiveShareIfDivergent = 0.5;
 
 template <class Predicate>
@@ -60,15 +60,7 @@ bool carriesManyValues(const RegionPlan& plan) {
 
 bool isGather(const RegionPlan& plan, const Operation& operation) {
   if (!operation.isAccess() || !plan.dependence().isScattered(operation.address())) return false;
-  const analysis::Shape& address = plan.divergence().shapeOf(operation.address().reg());
-  return address.isVarying() || (address.hasIndex() && address.index.isVarying());
-}
-
-double assumedExecutionsOf(const analysis::Loops& loops, BlockId id) {
-  double executions = 1;
-  for (auto loop = loops.innermostAt(id); loop != analysis::kNoLoop; loop = loops[loop].parent)
-    executions *= kAssumedTripCount;
-  return executions;
+  return isIrregular(plan.divergence().shapeOf(operation.address().reg()));
 }
 
 /// The most lanes for which the first-level cache keeps each lane's line of this access from one
@@ -82,7 +74,7 @@ unsigned lanesThatStayCached(const RegionPlan& plan, const Operation& access) {
   if (isGather(plan, access))
     return plan.dependence().hasVariableStride(access.address()) ? kWarpSize / 2 : kWarpSize;
   const analysis::Shape& address = plan.divergence().shapeOf(access.address().reg());
-  if (address.isVarying() || (address.hasIndex() && address.index.isVarying())) return kWarpSize;
+  if (isIrregular(address)) return kWarpSize;
   const uint64_t stride =
       address.main.delta(1) + (address.hasIndex() ? address.scale * address.index.delta(1) : 0);
   if (stride < kShortestRow || stride > INT32_MAX) return kWarpSize;
