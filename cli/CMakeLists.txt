@@ -3,9 +3,8 @@ ocelot_layer_headers(ocelot_cli_headers)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp doctor/*.cpp)
 add_executable(ocelot ${sources})
-ocelot_compile_by_folder(ocelot)
-# The command only parses options and prints, and -O1 compiles much faster.
-target_compile_options(ocelot PRIVATE -O1)
+ocelot_compile_by_folder(ocelot DEPTH 1)
+target_compile_options(ocelot PRIVATE ${OPTIMISE_LIGHTLY})
 set_target_properties(ocelot PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${OCELOT_COMMAND_DIR}")
 target_link_libraries(ocelot PRIVATE ocelot_cli_headers ocelot_reports ocelot_scanner ocelot_instrument
                                      ocelot_translator_loader Boost::program_options)

@@ -59,7 +59,7 @@ endfunction()
 # NVIDIA's headers declare them, which makes the compiler check each signature.
 function(ocelot_drop_in_objects target)
   add_library(${target} OBJECT ${ARGN})
-  ocelot_compile_by_folder(${target})
+  ocelot_compile_by_folder(${target} DEPTH 2)
   target_link_libraries(${target} PRIVATE ocelot_libraries)
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET default)
 endfunction()

@@ -21,6 +21,8 @@ add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wconversion -Wno-s
                     -Wold-style-cast)
 # Clang objects to libstdc++ 12's own use of get_temporary_buffer, in every stable sort.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+# GCC otherwise spends a tenth of its time collecting garbage.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=400000>)
 if(OCELOT_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -36,13 +38,18 @@ endmacro()
 # Kernels race on purpose, so the thread sanitizer is kept to the runtime.
 # VECTORISE is for code whose loops must become vector code. With sanitizers it takes minutes for each file.
 set(VECTORISE "$<$<CONFIG:Release>:-O3>")
+# OPTIMISE_LIGHTLY is for code in which no program spends its time. It compiles in three quarters of the time.
+set(OPTIMISE_LIGHTLY "$<$<CONFIG:Release>:-O1>")
 if(OCELOT_SANITIZERS AND NOT OCELOT_SANITIZERS STREQUAL thread)
   ocelot_sanitize()
   set(VECTORISE "")
+  set(OPTIMISE_LIGHTLY "")
 endif()
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  # Paths relative to the checkout let another clone reuse the results.
-  set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${CCACHE}")
+  # Paths relative to the checkout let another clone reuse the results. In its depend mode, ccache
+  # does not run the preprocessor a second time. Precompiled headers need the sloppiness.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros
+                                  "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${CCACHE}")
 endif()

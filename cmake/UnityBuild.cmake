@@ -1,17 +1,25 @@
-# ocelot_compile_by_folder(TARGET...)
+# ocelot_compile_by_folder(TARGET... [DEPTH n])
 #
-# Compiles each folder of a target's sources as one translation unit. Most of GCC's time goes to
-# parsing and instantiating the same library templates in every file, and a precompiled header
-# saves only the parsing. So file-local names must be unique within their folder. A source with
-# compile options of its own stays alone, as all do with -DOCELOT_UNITY_BUILD=OFF.
+# Compiles each folder of a target's sources as one translation unit. With DEPTH, a folder that is n
+# levels below the project's root also takes in its subfolders: with 2, runtime/core/graphs is a
+# part of runtime/core. File-local names must be unique within a unit.
+#
+# Most of GCC's time goes to parsing and instantiating the same library templates in every file, and
+# a precompiled header saves only the parsing. A source with compile options of its own stays alone.
 function(ocelot_compile_by_folder)
-  foreach(target IN LISTS ARGN)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "DEPTH" "")
+  if(NOT arg_DEPTH)
+    set(arg_DEPTH -1)
+  endif()
+  foreach(target IN LISTS arg_UNPARSED_ARGUMENTS)
     get_target_property(sources ${target} SOURCES)
     foreach(source IN LISTS sources)
       cmake_path(ABSOLUTE_PATH source NORMALIZE OUTPUT_VARIABLE path)
       cmake_path(GET path PARENT_PATH folder)
       cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
-      string(MAKE_C_IDENTIFIER "${folder}" group)
+      string(REPLACE "/" ";" levels "${folder}")
+      list(SUBLIST levels 0 ${arg_DEPTH} levels)
+      string(MAKE_C_IDENTIFIER "${levels}" group)
       set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP "${group}")
     endforeach()
     # GCC takes an included source for a header, and warns of its file-local types.
@@ -19,3 +27,12 @@ function(ocelot_compile_by_folder)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ${OCELOT_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
   endforeach()
 endfunction()
+
+# With -DOCELOT_UNITY_BUILD=OFF each source is compiled alone, and sees only the headers that it includes.
+if(NOT OCELOT_UNITY_BUILD)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+endif()
+
+# The headers to precompile for a target that has many units.
+set(COMMON_HEADERS <algorithm> <array> <functional> <map> <memory> <optional> <ranges> <set> <span> <string>
+                   <unordered_map> <vector> <fmt/core.h>)

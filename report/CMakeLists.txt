@@ -24,14 +24,14 @@ add_custom_command(
 add_custom_target(report_page DEPENDS "${page}")
 
 add_library(ocelot-server MODULE write/server/server.cpp)
-target_compile_options(ocelot-server PRIVATE -O1)
+target_compile_options(ocelot-server PRIVATE ${OPTIMISE_LIGHTLY})
 target_link_libraries(ocelot-server PRIVATE PkgConfig::httplib Threads::Threads)
 ocelot_limit_exports(ocelot-server)
 
 file(GLOB sources CONFIGURE_DEPENDS analyze/*.cpp check/*.cpp model/*.cpp write/*.cpp)
 add_library(ocelot_reports STATIC ${sources})
-ocelot_compile_by_folder(ocelot_reports)
-target_compile_options(ocelot_reports PRIVATE -O1)
+ocelot_compile_by_folder(ocelot_reports DEPTH 1)
+target_compile_options(ocelot_reports PRIVATE ${OPTIMISE_LIGHTLY})
 # The matrices are small, and Eigen's vector code and assertions are slow to compile.
 target_compile_definitions(ocelot_reports PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_DEBUG)
 target_include_directories(ocelot_reports PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -21,7 +21,7 @@ list(FILTER core_sources EXCLUDE REGEX "/observers/nvtx/[^/]*$")
 add_library(ocelot-core SHARED ${core_sources} "${generated}/errors.inc")
 target_include_directories(ocelot-core SYSTEM PRIVATE "${generated}")
 ocelot_layer_headers(ocelot-core)
-ocelot_compile_by_folder(ocelot-core)
+ocelot_compile_by_folder(ocelot-core DEPTH 2)
 set_target_properties(ocelot-core PROPERTIES CXX_VISIBILITY_PRESET default)
 target_link_libraries(ocelot-core PUBLIC ocelot_emulator CUDA::headers
                                   PRIVATE ocelot_instrument ocelot_translator_loader Threads::Threads)
@@ -32,6 +32,7 @@ add_dependencies(ocelot-core ocelot-translator ocelot-dwarf)
 
 add_library(ocelot-nvtx MODULE observers/nvtx/injection.cpp observers/nvtx/memory_extension.cpp)
 ocelot_compile_by_folder(ocelot-nvtx)
+target_compile_options(ocelot-nvtx PRIVATE ${OPTIMISE_LIGHTLY})
 target_link_libraries(ocelot-nvtx PRIVATE ocelot-core)
 ocelot_limit_exports(ocelot-nvtx)
 

@@ -15,7 +15,7 @@ foreach(part compute common api legacy lt)
   file(GLOB sources CONFIGURE_DEPENDS ${part}/*.cpp)
   ocelot_drop_in_objects(cublas_${part} ${sources})
   target_link_libraries(cublas_${part} PRIVATE ocelot_blas Boost::headers)
-  target_compile_options(cublas_${part} PRIVATE -fno-semantic-interposition)
+  target_compile_options(cublas_${part} PRIVATE ${OPTIMISE_LIGHTLY} -fno-semantic-interposition)
 endforeach()
 # These let the compiler vectorise the conversions.
 target_compile_options(cublas_compute PRIVATE ${VECTORISE} -fno-trapping-math -Wno-psabi)

@@ -24,6 +24,8 @@ ocelot_pocketfft(ocelot-fft "")
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   ocelot_pocketfft(ocelot-fft-avx2 /glibc-hwcaps/x86-64-v3 -mavx2)
   add_dependencies(ocelot-fft ocelot-fft-avx2)
+  # Few x86 CPUs lack that level.
+  target_compile_options(ocelot-fft PRIVATE ${OPTIMISE_LIGHTLY})
 endif()
 
 ocelot_drop_in_objects(cufft_objects execution.cpp fourier.cpp planning.cpp plans.cpp several_gpus.cpp transform.cpp)

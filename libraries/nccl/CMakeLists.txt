@@ -36,8 +36,9 @@ install(FILES /usr/share/doc/libgloo-dev/copyright DESTINATION share/doc/ocelot/
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 ocelot_drop_in_objects(nccl_objects ${sources})
 target_include_directories(nccl_objects SYSTEM BEFORE PRIVATE "${NCCL_INCLUDE_DIR}" "${GLOO_INCLUDE_DIR}")
+target_compile_options(nccl_objects PRIVATE ${OPTIMISE_LIGHTLY})
 target_compile_definitions(nccl_objects PRIVATE gloo=${renamed})
-set_source_files_properties(reduction.cpp PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
+set_source_files_properties(reduction.cpp PROPERTIES COMPILE_OPTIONS "${VECTORISE}")
 
 # Operations of releases up to 2.32, so that a program which imports them still loads.
 set(newer_names CommGetUniqueId CommGrow CommMemStats CommQueryProperties CommResume CommSuspend PutSignal Signal

@@ -15,7 +15,7 @@ install(TARGETS nvml LIBRARY DESTINATION lib/ocelot)
 file(GLOB smi_sources CONFIGURE_DEPENDS smi/*.cpp)
 add_executable(nvidia-smi ${smi_sources})
 ocelot_compile_by_folder(nvidia-smi)
-target_compile_options(nvidia-smi PRIVATE -O1)
+target_compile_options(nvidia-smi PRIVATE ${OPTIMISE_LIGHTLY})
 target_include_directories(nvidia-smi PRIVATE "${PROJECT_BINARY_DIR}/layers/libraries")
 target_link_libraries(nvidia-smi PRIVATE nvml ocelot_base)
 set_target_properties(nvidia-smi PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/ocelot"

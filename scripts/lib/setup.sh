@@ -137,5 +137,5 @@ build() {
   provide_onednn
   say "Building"
   cmake --preset "$preset" --log-level=WARNING "${nvcc_choice[@]}" >/dev/null
-  cmake --build --preset "$preset" --target "$@" >&2
+  cmake --build --preset "$preset" --parallel "$(nproc)" --target "$@" >&2
 }

@@ -2,8 +2,13 @@
 
 namespace ocelot::emulator {
 
-MicroKernels baselineMicroKernelsFor(const ProductForm& form) {
+MicroKernels baselineMicroKernelsFor([[maybe_unused]] const ProductForm& form) {
+#ifdef __x86_64__
+  // Code for each common form takes long to compile, and x86 CPUs without AVX2 are rare.
+  return {multiplyTiles<4>, multiplyBatch<4>};
+#else
   return microKernelsOfWidth<4>(form);
+#endif
 }
 
 }  // namespace ocelot::emulator
