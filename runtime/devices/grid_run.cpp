@@ -8,14 +8,13 @@
 #include "ocelot/support/permutation.h"
 #include "runtime/devices/device.h"
 #include "runtime/devices/fault_guard.h"
+#include "runtime/devices/spin_wait.h"
 
 namespace ocelot::runtime {
 namespace {
 
 using emulator::Cluster;
 
-constexpr uint64_t kMaxChunkSize = 256;
-constexpr uint64_t kChunksPerWorker = 3;
 constexpr size_t kMaxIdleClusters = 256;
 
 /// How many thread blocks of this size a B200 holds at once, if nothing else limits them.
@@ -69,18 +68,23 @@ void ClusterPool::release(std::unique_ptr<Cluster> cluster) {
   if (idle_.size() < kMaxIdleClusters) idle_.push_back(std::move(cluster));
 }
 
+GridRun::GridRun(const emulator::Launch& launch, ClusterPool& pool, unsigned workers,
+                 ClusterRanges::Chunk positions)
+    : launch_(launch),
+      pool_(pool),
+      clusterGrid_(launch.grid / launch.cluster),
+      clusterCount_(clusterGrid_.volume()),
+      ranges_(positions, launch.executable->hasPollingLoop() ? 1 : workers) {
+  launch_.pendingClusters = this;
+}
+
 void GridRun::runAsLeader() {
   work(0);
+  spinUntil([this] { return helpers_ == 0; });
   std::unique_lock lock(mutex_);
   isClosed_ = true;
   helpersDone_.wait(lock, [this] { return helpers_ == 0; });
   if (failure_) std::rethrow_exception(failure_);
-}
-
-void GridRun::runOnly(uint64_t first, uint64_t end) {
-  nextCluster_ = first;
-  clusterCount_ = end;
-  runAsLeader();
 }
 
 void GridRun::runAsHelper(unsigned worker) {
@@ -113,8 +117,8 @@ Dim3 GridRun::clusterAt(uint64_t position) const {
 }
 
 std::optional<Dim3> GridRun::claimNext() {
-  const uint64_t position = nextCluster_++;
-  return position < clusterCount_ ? std::optional(clusterAt(position)) : std::nullopt;
+  const std::optional<uint64_t> position = ranges_.claimOne();
+  return position ? std::optional(clusterAt(*position)) : std::nullopt;
 }
 
 void GridRun::work(unsigned worker) {
@@ -135,12 +139,9 @@ void GridRun::runInChunks(unsigned worker) {
   emulator::CombinedUpdates updates;
   std::unique_ptr<Cluster> cluster = pool_.acquire(launch_);
   runGuarded(*cluster, [&] {
-    for (uint64_t first = 0; first < clusterCount_ && !hasFailed_;) {
-      // Chunks shrink towards the end, so that the workers finish together.
-      const uint64_t chunk = std::clamp<uint64_t>(
-          (clusterCount_ - first) / (kChunksPerWorker * launch_.multiprocessors), 1, kMaxChunkSize);
-      first = nextCluster_.fetch_add(chunk, std::memory_order_relaxed);
-      const uint64_t end = std::min(first + chunk, clusterCount_);
+    ClusterRanges::Cursor cursor(ranges_, worker);
+    while (const auto chunk = hasFailed_ ? std::nullopt : cursor.claim()) {
+      const auto [first, end] = *chunk;
       for (uint64_t position = first; position < end; ++position) {
         const uint64_t following = cluster->size() == 1 ? end - position - 1 : 0;
         cluster->start(clusterAt(position), worker, following);
@@ -179,8 +180,9 @@ size_t GridRun::suspend(std::unique_ptr<Cluster> cluster) {
   constexpr uint64_t kRoundsBeforeAdmitting = 32;
   const std::scoped_lock lock(mutex_);
   const uint64_t ceiling = residencyOnLargeGpu(launch_.block) / launch_.cluster.volume();
-  if (nextCluster_ >= clusterCount_ || residentClusters_ >= ceiling) {
-    stallMonitor_.onClusterSuspended(*cluster, residentClusters_, nextCluster_ < clusterCount_);
+  const bool haveAllStarted = ranges_.areAllClaimed();
+  if (haveAllStarted || residentClusters_ >= ceiling) {
+    stallMonitor_.onClusterSuspended(*cluster, residentClusters_, !haveAllStarted);
   } else if (residentClusters_ >= maxResidentClusters_ &&
              ++suspensions_ >= kRoundsBeforeAdmitting * residentClusters_) {
     suspensions_ = 0;

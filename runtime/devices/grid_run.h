@@ -1,12 +1,12 @@
 #pragma once
 
 // Schedules the clusters of one launch on the workers. Without a cluster launch, each thread block
-// is a cluster. They start in ascending order, because library scans wait for earlier ones. There
-// are two schedules:
+// is a cluster. There are two schedules:
 //
 // - In chunks, for a kernel without polling loops. A worker claims a run of consecutive clusters
-//   from an atomic counter, and runs each to completion.
-// - Preemptibly, for a kernel that polls. A cluster that can only wait is suspended and put at the
+//   (cluster_ranges.h), and runs each to completion.
+// - Preemptibly, for a kernel that polls. Clusters start in ascending order, because library scans
+//   wait for earlier ones. A cluster that can only wait is suspended and put at the
 //   back of a run queue. One entry of the queue stands for starting the next cluster.
 //
 // For example, with one worker, let cluster 0 poll a flag that cluster 1 sets:
@@ -28,6 +28,7 @@
 #include <mutex>
 
 #include "emulator/cluster.h"
+#include "runtime/devices/cluster_ranges.h"
 #include "runtime/devices/stall_monitor.h"
 
 namespace ocelot::runtime {
@@ -47,21 +48,15 @@ class ClusterPool {
 /// One launch in progress, shared by its workers.
 class GridRun final : public emulator::PendingClusters {
  public:
-  GridRun(const emulator::Launch& launch, ClusterPool& pool)
-      : launch_(launch),
-        pool_(pool),
-        clusterGrid_(launch.grid / launch.cluster),
-        clusterCount_(clusterGrid_.volume()) {
-    launch_.pendingClusters = this;
-  }
+  /// Runs the clusters at some positions of the starting order, on up to this many workers.
+  GridRun(const emulator::Launch& launch, ClusterPool& pool, unsigned workers,
+          ClusterRanges::Chunk positions);
 
   /// Runs clusters as worker 0 until none are left, then waits for the helpers that have joined.
   /// Rethrows the first failure of any worker.
   void runAsLeader();
   /// Runs clusters until none are left. Does nothing if the leader has already finished.
   void runAsHelper(unsigned worker);
-  /// As `runAsLeader`, for the positions from `first` up to `end` and with no helpers.
-  void runOnly(uint64_t first, uint64_t end);
 
   std::optional<Dim3> cancelOne() override { return claimNext(); }
 
@@ -83,12 +78,12 @@ class GridRun final : public emulator::PendingClusters {
   ClusterPool& pool_;
   Dim3 clusterGrid_;
   uint64_t clusterCount_;
-  std::atomic<uint64_t> nextCluster_ = 0;
+  ClusterRanges ranges_;
   std::atomic<bool> hasFailed_ = false;
 
   std::mutex mutex_;
   std::condition_variable helpersDone_;
-  unsigned helpers_ = 0;
+  std::atomic<unsigned> helpers_ = 0;
   bool isClosed_ = false;  ///< No more helpers may join
   std::exception_ptr failure_;
   /// Suspended clusters, longest waiting first. The null entry stands for starting a new one.

@@ -3,14 +3,9 @@
 #include <system_error>
 
 #include "ocelot/support/cores.h"
+#include "runtime/devices/spin_wait.h"
 
 namespace ocelot::runtime {
-namespace {
-
-/// Launches often follow one another closely, and waking a thread takes longer than a small one.
-constexpr std::chrono::microseconds kPollingBeforeSleep{200};
-
-}  // namespace
 
 HelperThreads::HelperThreads(unsigned count, std::function<void()> help)
     : count_(count), help_(std::move(help)) {}
@@ -45,14 +40,10 @@ void HelperThreads::serve() {
 }
 
 bool HelperThreads::awaitRequest(std::unique_lock<std::mutex>& lock) {
-  const auto deadline = std::chrono::steady_clock::now() + kPollingBeforeSleep;
-  const auto shouldPoll = [&] {
-    return requests_ == 0 && std::chrono::steady_clock::now() < deadline;
-  };
-  while (shouldPoll()) {
+  if (requests_ == 0) {
     ++polling_;
     lock.unlock();
-    while (shouldPoll() || !lock.try_lock()) std::this_thread::yield();
+    if (!spinUntil([&] { return requests_ != 0 && lock.try_lock(); })) lock.lock();
     --polling_;
   }
   requested_.wait(lock, [this] { return requests_ != 0 || isClosed_; });

@@ -1,5 +1,7 @@
 #include "runtime/devices/task_run.h"
 
+#include "runtime/devices/spin_wait.h"
+
 namespace ocelot::runtime {
 
 void TaskRun::runAsHelper(unsigned /*worker*/) {
@@ -22,6 +24,7 @@ void TaskRun::runAsHelper(unsigned /*worker*/) {
 
 void TaskRun::runAsLeader() {
   runAsHelper(0);
+  spinUntil([this] { return running_ == 0; });
   std::unique_lock lock(mutex_);
   becameIdle_.wait(lock, [this] { return running_ == 0; });
   if (failure_) std::rethrow_exception(failure_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <exception>
 #include <functional>
@@ -24,7 +25,7 @@ class TaskRun {
   std::mutex mutex_;
   std::condition_variable becameIdle_;
   size_t next_ = 0;
-  unsigned running_ = 0;
+  std::atomic<unsigned> running_ = 0;
   std::exception_ptr failure_;
 };
 

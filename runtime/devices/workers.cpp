@@ -25,10 +25,10 @@ void Workers::leadWithHelpers(const std::shared_ptr<Run>& run, unsigned helpers)
 void Workers::run(const emulator::Launch& launch) {
   catchFaults();
   const UnblockedFaults unblocked;
-  const auto helpers =
-      unsigned(std::min<uint64_t>(count_, (launch.grid / launch.cluster).volume()) - 1);
-  if (helpers == 0 || launch.isSerial()) return GridRun(launch, pool_).runAsLeader();
-  leadWithHelpers(std::make_shared<GridRun>(launch, pool_), helpers);
+  const ClusterRanges::Chunk all{0, (launch.grid / launch.cluster).volume()};
+  const auto workers = unsigned(std::min<uint64_t>(launch.isSerial() ? 1 : count_, all.end));
+  if (workers == 1) return GridRun(launch, pool_, 1, all).runAsLeader();
+  leadWithHelpers(std::make_shared<GridRun>(launch, pool_, workers, all), workers - 1);
 }
 
 void Workers::runTasks(size_t count, const std::function<void(size_t)>& task) {
@@ -47,8 +47,13 @@ void Workers::fillSlot() {
   std::unique_lock lock(mutex_);
   --pendingRequests_;
   if (openSlots_.empty()) return;
-  const WorkerSlot slot = std::move(openSlots_.front());
-  openSlots_.pop_front();
+  // With the same number as last time, a helper gets the part of the data that its cache holds.
+  thread_local unsigned lastWorker = 0;
+  auto chosen = std::ranges::find(openSlots_, lastWorker, &WorkerSlot::worker);
+  if (chosen == openSlots_.end()) chosen = openSlots_.begin();
+  const WorkerSlot slot = std::move(*chosen);
+  openSlots_.erase(chosen);
+  lastWorker = slot.worker;
   lock.unlock();
   std::visit([&](const auto& run) { run->runAsHelper(slot.worker); }, slot.work);
 }

@@ -28,7 +28,7 @@ class Workers {
   /// Runs the thread blocks from `first` up to `end` on this thread. The kernel must not poll,
   /// and the launch must have no clusters.
   void runBlocks(const emulator::Launch& launch, uint64_t first, uint64_t end) {
-    if (first != end) GridRun(launch, pool_).runOnly(first, end);
+    if (first != end) GridRun(launch, pool_, 1, {first, end}).runAsLeader();
   }
 
  private:
