@@ -35,6 +35,7 @@ void CombinedUpdates::admit(uint64_t address, const Reduction& reduction) {
   // This read makes a bad address fault at the instruction that has it.
   [[maybe_unused]] const std::byte touched = *reinterpret_cast<const volatile std::byte*>(address);
   const uint32_t slot = slotOf(address);
+  onlyReduction_ = usedCount_ == 0 || onlyReduction_ == &reduction ? &reduction : nullptr;
   if (lines_->tags[slot] != 0) {
     apply(slot);
     credit_ -= kEvictionCost;

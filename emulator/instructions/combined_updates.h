@@ -58,11 +58,9 @@ class CombinedUpdates {
     return isOpen_;
   }
 
-  static uint32_t slotOf(uint64_t address) {
-    // Arrays that are a multiple of the cache's size apart get different slots.
-    const auto line = uint32_t(address / kLineSize);
-    return (line + line / kSlots * 0x9E5) % kSlots;
-  }
+  // Arrays that are a multiple of the cache's size apart get different slots.
+  static uint32_t slotOfLine(uint32_t line) { return (line + line / kSlots * 0x9E5) % kSlots; }
+  static uint32_t slotOf(uint64_t address) { return slotOfLine(uint32_t(address / kLineSize)); }
   /// The tag of a misaligned address matches no line.
   static uint64_t tagOf(uint64_t address, uint64_t size, const Reduction& reduction) {
     return (address & ~(kLineSize - size)) ^ uint64_t { reduction.number } << 56;
@@ -73,6 +71,10 @@ class CombinedUpdates {
   void admit(uint64_t address, const Reduction& reduction);
 
   const Range& range() const { return range_; }
+  /// Whether every line of `range()` has a slot, for this operation, so that tags need no check.
+  bool holdsWholeRange(const Reduction& reduction) const {
+    return onlyReduction_ == &reduction && usedCount_ * kLineSize == range_.size;
+  }
   /// Counts a warp's access inside `range()`. Returns false if such checks have cost too much.
   bool countCheck() { return (credit_ -= kCheckCost) >= 0; }
   /// For an address inside `range()`.
@@ -107,6 +109,7 @@ class CombinedUpdates {
   int64_t credit_ = kSlots;  ///< What combining has gained so far
   Lines* lines_ = nullptr;   ///< The thread's, from the first update on
   uint32_t usedCount_ = 0;
+  const Reduction* onlyReduction_ = nullptr;  ///< Null once lines have had different ones
 };
 
 }  // namespace ocelot::emulator

@@ -120,12 +120,54 @@ struct CombinedAtomic {
     return true;
   }
 
+  /// The common case of a table that has all its lines in the cache, as a histogram soon has.
+  /// Returns whether it is done.
+  static bool combineInWholeRange(const Issue& issue, CombinedUpdates& updates) {
+    const Operation& operation = issue.operation();
+    if (operation.sources.size() != 2 || !updates.holdsWholeRange(kReduction)) return false;
+    const auto [start, size] = updates.range();
+    const auto* bases = issue.source<uint64_t>(OperandName::Address);
+    const T* data = issue.source<T>(OperandName::Data);
+    const uint64_t origin = start - uint64_t(operation.offset);
+    Lanes<uint32_t> places;
+    Lanes<T> operands;
+    LaneMask unusual = 0;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      const uint64_t distance = bases[lane] - origin;
+      const auto low = uint32_t(distance);
+      const uint32_t faults = uint32_t(distance >> 32) | low % uint32_t{sizeof(T)} |
+                              uint32_t(low >= uint32_t(size)) | uint32_t(onlyFlushes(data[lane]));
+      unusual |= kLaneBits[lane] & -LaneMask{faults != 0};
+      constexpr uint32_t kLine = kLineSize;
+      places[lane] =
+          CombinedUpdates::slotOfLine(uint32_t(start / kLine) + low / kLine) * kLine + low % kLine;
+      operands[lane] = Update{}({Identity, data[lane]});
+    }
+    if ((unusual & issue.active) != 0) return false;
+    const auto add = [&, sums = updates.sums()](unsigned lane) {
+      T& sum = *reinterpret_cast<T*>(sums + places[lane]);
+      sum = Update{}({sum, operands[lane], 0, true});
+    };
+    if (issue.active == kAllLanes) {
+#pragma GCC unroll 8
+      for (unsigned lane = 0; lane < kWarpSize; ++lane) add(lane);
+    } else {
+      for (const unsigned lane : issue.activeLanes()) add(lane);
+    }
+    return true;
+  }
+
   static void run(const Issue& issue) {
     CombinedUpdates& updates = updatesFor(issue);
+    LaneMask left = issue.active;
+    if (updates.begin(unsigned(std::popcount(left)))) {
+      if (combineOneLane(issue, updates) || combineInWholeRange(issue, updates)) return;
+      left = combine(issue, updates);
+    }
+    if (left == 0) return;
     Issue direct = issue;
-    if (updates.begin(unsigned(std::popcount(issue.active))))
-      direct.active = combineOneLane(issue, updates) ? 0 : combine(issue, updates);
-    if (direct.active != 0) updateMemoryHandler(issue.operation())(direct);
+    direct.active = left;
+    updateMemoryHandler(issue.operation())(direct);
   }
 };
 

@@ -179,10 +179,11 @@ class LoopBuilder : llvm::IRBuilder<> {
     if (llvm::AtomicRMWInst::isFPOperation(update))
       type = access_.elementBits == 32 ? getFloatTy() : getDoubleTy();
     Value* old = CreateAlignedLoad(type, address, llvm::Align(1));
-    CreateAlignedStore(
-        llvm::buildAtomicRMWValue(update, *this, old, CreateLoad(type, packetAddress(lane))),
-        address, llvm::Align(1));
-    CreateStore(old, packetAddress(lane));
+    Value* operand = llvm::ConstantInt::get(elementType_, access_.constantOperand.value_or(0));
+    if (!access_.constantOperand) operand = CreateLoad(type, packetAddress(lane));
+    CreateAlignedStore(llvm::buildAtomicRMWValue(update, *this, old, operand), address,
+                       llvm::Align(1));
+    if (access_.returnsOldValues) CreateStore(old, packetAddress(lane));
   }
 
   // Being volatile keeps a lane's elements in one instruction, which is enough on x86.
@@ -219,11 +220,13 @@ class LoopBuilder : llvm::IRBuilder<> {
 std::string helperNameOf(const IndexedAccess& access, bool isStore) {
   const llvm::StringRef plain = isStore ? "scatter" : "gather";
   return fmt::format(
-      "{}.{}xb{}.{}{}.by{}{}",
+      "{}.{}xb{}.{}{}.by{}{}{}{}",
       (access.update ? llvm::AtomicRMWInst::getOperationName(*access.update) : plain).str(),
       access.count, access.elementBits, access.areIndicesSigned ? 's' : 'u',
       access.indices->getType()->getScalarSizeInBits(), access.scale,
-      access.isIndivisible ? ".atomic" : "");
+      access.isIndivisible ? ".atomic" : "",
+      access.constantOperand ? fmt::format(".with{}", *access.constantOperand) : "",
+      access.returnsOldValues ? "" : ".void");
 }
 
 /// Reads the helper's result in the pieces in which it was written, so that store forwarding works.
@@ -269,12 +272,14 @@ Value* IndexedAccess::areConsecutive(llvm::IRBuilder<>& builder, Value* vector) 
 
 Value* emitLaneLoop(Emitter& emitter, const IndexedAccess& access, Value* stored) {
   emitter.store(access.indices, emitter.buffer(0), Emitter::Memory::State);
-  if (stored != nullptr) emitter.store(stored, emitter.buffer(1), Emitter::Memory::State);
+  if (stored != nullptr && !access.constantOperand)
+    emitter.store(stored, emitter.buffer(1), Emitter::Memory::State);
   emitter.callHelper(
       helperNameOf(access, stored != nullptr),
       {access.base, emitter.buffer(0), emitter.mask, emitter.buffer(1)},
       [&](llvm::Function& function) { LoopBuilder(function, access, stored != nullptr).build(); });
-  return stored != nullptr && !access.update ? nullptr : loadInPieces(emitter, access);
+  const bool hasResult = access.update ? access.returnsOldValues : stored == nullptr;
+  return hasResult ? loadInPieces(emitter, access) : nullptr;
 }
 
 }  // namespace ocelot::translator

@@ -26,6 +26,8 @@ struct IndexedAccess {
   bool isIndivisible = false;  ///< Each lane's access is an atomic one
   /// The operation of an atomic that needs no lock; see `unlockedAtomicOf`.
   std::optional<llvm::AtomicRMWInst::BinOp> update{};
+  bool returnsOldValues = true;               ///< For an update
+  std::optional<uint64_t> constantOperand{};  ///< For an update of integers
 
   /// Whether any indices could make the lanes' packets adjacent, given the scale.
   bool canBeConsecutive() const { return elementBits / 8 * count % scale == 0; }
@@ -35,7 +37,7 @@ struct IndexedAccess {
 };
 
 /// `stored` has the packets to store (packets.h). If it is null, the access is a load, and returns
-/// such packets. An update returns the old values, and a store null.
+/// such packets. An update may return the old values. A store returns null.
 llvm::Value* emitLaneLoop(Emitter& emitter, const IndexedAccess& access, llvm::Value* stored);
 
 }  // namespace ocelot::translator

@@ -60,7 +60,13 @@ class AccessEmitter : Access {
   LaneValues update() {
     IndexedAccess access = indexed();
     access.update = unlockedAtomicOf(operation);
-    return {e.varying(emitLaneLoop(e, access, e.vectorOf(storedValues_[0])))};
+    access.returnsOldValues = !operation.results.empty();
+    // Counting is common enough to earn a helper of its own.
+    if (access.update == llvm::AtomicRMWInst::Add &&
+        storedValues_[0].shape.plain().knownValue() == 1)
+      access.constantOperand = 1;
+    Value* old = emitLaneLoop(e, access, e.vectorOf(storedValues_[0]));
+    return old != nullptr ? LaneValues{e.varying(old)} : LaneValues{};
   }
 
   LaneValues loadScalars(const Shape& shape) {

@@ -4,6 +4,7 @@
 
 #include "emulator/instructions/matrix/moves.h"
 
+#include "emulator/instructions/lanewise.h"
 #include "emulator/instructions/matrix/fragment.h"
 #include "emulator/instructions/matrix/rows.h"
 #include "emulator/instructions/matrix/tiles.h"
@@ -18,14 +19,20 @@ constexpr unsigned kWordsInLine = kLineBytes / sizeof(uint32_t);
 // 8i + r gives the address of row r of matrix i.
 
 template <bool Transposes>
-void loadTiles(const Issue& issue) {
-  requireWholeWarp(issue);
-  const auto* const* rows = issue.source<const std::byte*>(0);
-  const size_t count = issue.operation().results.size();
-  for (size_t matrix = 0; matrix < count; ++matrix, rows += kTileLines)
-    copyTile<Transposes>(linesAt(issue.result<std::byte>(matrix)),
-                         [=](size_t row) { return rows[row]; });
-}
+struct LoadTiles {
+  static void run(const Issue& issue) {
+    requireWholeWarp(issue);
+    const auto* const* rows = issue.source<const std::byte*>(0);
+    std::byte* const file = issue.registers;
+    for (const Operand& result :
+         std::span(issue.instruction->results, issue.instruction->sources)) {
+      const auto from = [=](size_t row) { return rows[row]; };
+      Transposes ? copyTile<true>(linesAt(result.in(file)), from)
+                 : gatherTile(result.in(file), from);
+      rows += kTileLines;
+    }
+  }
+};
 
 template <bool Transposes>
 void storeTiles(const Issue& issue) {
@@ -159,21 +166,29 @@ struct FragmentPlacement {
 };
 
 template <bool IsLoad, bool Transposes>
-void moveByTiles(const Issue& issue) {
-  requireWholeWarp(issue);
-  const FragmentPlacement& placement = FragmentPlacement::of(issue);
-  std::byte* start = issue.pointer(0, 0);
-  const uint64_t pitch = placement.pitchIn(issue);
-  for (size_t index = 0; index < placement.registers; ++index) {
-    const auto [row, byte] = placement.places[index * placement.elementsPerTile];
-    const auto inMemory = linesAt(start + row * pitch + byte, pitch);
-    if constexpr (IsLoad) {
-      copyTile<Transposes>(linesAt(issue.result<std::byte>(index)), inMemory);
-    } else {
-      copyTile<Transposes>(inMemory, linesAt(issue.source<std::byte>(1 + index)));
+struct MoveByTiles {
+  static void run(const Issue& issue) {
+    requireWholeWarp(issue);
+    const FragmentPlacement& placement = FragmentPlacement::of(issue);
+    std::byte* const start = issue.pointer(0, 0);
+    const uint64_t pitch = placement.pitchIn(issue);
+    std::byte* const file = issue.registers;
+    const size_t step = placement.elementsPerTile;
+    const FragmentPlacement::Place* place = placement.places.data();
+    const Operand* tiles = IsLoad ? issue.instruction->results : issue.instruction->sources + 1;
+    for (const Operand& tile : std::span(tiles, placement.registers)) {
+      const auto inMemory = linesAt(start + place->row * pitch + place->byte, pitch);
+      if constexpr (!IsLoad) {
+        copyTile<Transposes>(inMemory, linesAt(tile.in(file)));
+      } else if constexpr (Transposes) {
+        copyTile<true>(linesAt(tile.in(file)), inMemory);
+      } else {
+        gatherTile(tile.in(file), inMemory);
+      }
+      place += step;
     }
   }
-}
+};
 
 /// A tile of bytes whose lines are columns of 16 rows in memory. Once each two rows are
 /// interleaved, it is a transposed tile of 16-bit elements.
@@ -259,10 +274,10 @@ void moveByElements(const Issue& issue) {
 
 template <bool IsLoad>
 Handler moveHandlerFor(const FragmentPlacement& placement) {
-  if (placement.hasContiguousLines) return moveByTiles<IsLoad, false>;
+  if (placement.hasContiguousLines) return forThisCpu<MoveByTiles<IsLoad, false>>();
   switch (placement.elementBits) {
   case 8: return loadTransposedBytes;  // No fragment of bytes can be stored
-  case 16: return moveByTiles<IsLoad, true>;
+  case 16: return forThisCpu<MoveByTiles<IsLoad, true>>();
   case 32:
     if (placement.hasLinesInColumns()) return moveBySquares<IsLoad>;
     return placement.alternatesRegisters() ? moveByPairsOfTiles<IsLoad> : moveByElements<IsLoad, 4>;
@@ -285,7 +300,7 @@ Handler tileMoveHandler(const Operation& operation) {
   if (operation.has(Modifier::M16n8)) return storeByteTiles;
   const bool transposes = operation.has(Modifier::Trans);
   if (operation.opcode() == Opcode::Ldmatrix)
-    return transposes ? loadTiles<true> : loadTiles<false>;
+    return transposes ? forThisCpu<LoadTiles<true>>() : forThisCpu<LoadTiles<false>>();
   return transposes ? storeTiles<true> : storeTiles<false>;
 }
 

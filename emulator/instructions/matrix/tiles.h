@@ -83,6 +83,17 @@ template <bool Transposes, class To, class From>
       to, [&](size_t line) { return loadVector<Line>(from(line)); });
 }
 
+/// Fills a register's tile, two lines at a time, since a CPU can do fewer stores than loads.
+template <class From>
+[[gnu::always_inline]] inline void gatherTile(std::byte* tile, From from) {
+  unrolled<kTileLines / 2>([&]<unsigned Pair> {
+    using Half = Vector<uint64_t, 2>;
+    const Vector<uint64_t, 4> both = __builtin_shufflevector(
+        loadVector<Half>(from(2 * Pair)), loadVector<Half>(from(2 * Pair + 1)), 0, 1, 2, 3);
+    std::memcpy(tile + Pair * sizeof both, &both, sizeof both);
+  });
+}
+
 template <class Byte>
 auto linesAt(Byte* start, uint64_t pitch = kLineBytes) {
   return [=](size_t line) { return start + line * pitch; };
