@@ -89,6 +89,7 @@ class Emitter : public llvm::IRBuilder<> {
   const TargetFeatures& features;
   const unsigned lanes;
   llvm::Value* const state;  ///< The RegionState
+  llvm::Value* registerFiles = nullptr;
   /// The slice being run, its warp, and its first lane within the warp.
   llvm::Value* slice = nullptr;
   llvm::Value* warp = nullptr;

@@ -109,7 +109,7 @@ class AccessEmitter : Access {
           [&] { return accessLaneByLane(Note::LaneByLaneIfIrregular); });
     const std::optional<LaneSpacing> spacing = knownSpacing();
     if (!spacing) return accessIrregular();
-    auto found = findVectorSpans(*spacing, bits / 8, count, isStore());
+    auto found = findVectorSpans(*spacing, bits / 8, count, isStore(), e.possibleLanes);
     if (!found) return accessStrided(*spacing);
     const SpanAccess spans(*this, *spacing, std::move(*found));
     if (needsPrefetch()) spans.prefetchAhead();
@@ -213,8 +213,9 @@ class AccessEmitter : Access {
     if (!speculated) return accessLaneByLane(Note::LaneByLane);
     const Access regular = at(speculated->address);
     const std::optional<LaneSpacing> spacing = regular.knownSpacing();
-    const auto spans =
-        spacing ? findVectorSpans(*spacing, bits / 8, count, isStore()) : std::nullopt;
+    const auto spans = spacing
+                           ? findVectorSpans(*spacing, bits / 8, count, isStore(), e.possibleLanes)
+                           : std::nullopt;
     if (!spans) return accessLaneByLane(Note::LaneByLane);
     return accessSpans(SpanAccess(regular, *spacing, *spans),
                        e.CreateAnd(speculated->holds, doesNotWrap(e, speculated->address)), [&] {

@@ -56,9 +56,10 @@ class RegionEmitter {
         spins_[loops_.innermostAt(id)] =
             e_.newVariable(e_.getInt32Ty(), "block" + llvm::Twine(id) + ".spins");
     }
-    e_.isSharedConstant = std::ranges::none_of(executedBlocks_, [this](BlockId id) {
-      return std::ranges::any_of(kernel_.blocks[id].operations, mayChangeSharedMemory);
-    });
+    e_.isSharedConstant =
+        !plan_.isUnrolled() && std::ranges::none_of(executedBlocks_, [this](BlockId id) {
+          return std::ranges::any_of(kernel_.blocks[id].operations, mayChangeSharedMemory);
+        });
     Value* lanes = sliceLoop_.open();
     for (const auto& [loop, spins] : spins_) e_.CreateStore(e_.getInt32(0), spins);
     segment_ != nullptr ? startSegment(lanes) : startSlice(lanes);

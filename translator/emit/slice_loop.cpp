@@ -12,8 +12,39 @@ constexpr size_t kMaxDistinctStops = 31;
 
 }  // namespace
 
+llvm::FunctionType* SliceLoop::typeForOneSlice(llvm::LLVMContext& context) {
+  llvm::IRBuilder<> types(context);
+  llvm::Type* word = types.getInt32Ty();
+  return llvm::FunctionType::get(types.getInt64Ty(),
+                                 {types.getPtrTy(), word, word, types.getPtrTy()}, false);
+}
+
+void SliceLoop::setSlice(Value* slice) {
+  const unsigned threads = e_.plan.threadsPerSlice();
+  e_.slice = e_.plan.sliceCount() == 1 ? e_.getInt32(0)
+                                       // The mask only tells LLVM the range
+                                       : e_.CreateAnd(slice, kMaxBlockThreads / threads - 1);
+  e_.warp = e_.CreateUDiv(e_.slice, e_.getInt32(kWarpSize / threads));
+  e_.firstLane = e_.CreateAnd(e_.CreateMul(e_.slice, e_.getInt32(threads)), kWarpSize - 1);
+}
+
+Value* SliceLoop::openForOneSlice() {
+  const llvm::Function& function = *e_.GetInsertBlock()->getParent();
+  BasicBlock* start = e_.newBlock("slice.start");
+  e_.CreateBr(start);
+  e_.SetInsertPoint(finish_ = e_.newBlock("slice.finish"));
+  e_.CreateRet(e_.getInt64(0));
+  e_.SetInsertPoint(onFault_ = e_.newBlock("fault"));
+  e_.CreateRet(e_.getInt64(kFaulted));
+  e_.SetInsertPoint(start);
+  setSlice(function.getArg(1));
+  e_.registerFiles = function.getArg(3);
+  return function.getArg(2);
+}
+
 Value* SliceLoop::open() {
   const RegionPlan& plan = e_.plan;
+  if (plan.isUnrolled()) return openForOneSlice();
   llvm::Function& function = *e_.GetInsertBlock()->getParent();
   round_ = e_.newBlock("round");
   BasicBlock* header = e_.newBlock("slice");
@@ -30,12 +61,8 @@ Value* SliceLoop::open() {
 
   e_.SetInsertPoint(header);
   llvm::PHINode* slice = e_.CreatePHI(e_.getInt32Ty(), 2, "slice");
-  const unsigned threads = plan.threadsPerSlice();
-  e_.slice = plan.sliceCount() == 1 ? e_.getInt32(0)
-                                    // The mask only tells LLVM the range
-                                    : e_.CreateAnd(slice, kMaxBlockThreads / threads - 1);
-  e_.warp = e_.CreateUDiv(e_.slice, e_.getInt32(kWarpSize / threads));
-  e_.firstLane = e_.CreateAnd(e_.CreateMul(e_.slice, e_.getInt32(threads)), kWarpSize - 1);
+  setSlice(slice);
+  e_.registerFiles = e_.statePointer(offsetof(RegionState, registers));
   Value* lanes = e_.allLanes();
   if (!plan.isScalar())
     lanes = e_.load(e_.getInt32Ty(), wordInState(offsetof(RegionState, lanes)), Memory::State);
@@ -57,6 +84,10 @@ Value* SliceLoop::open() {
 }
 
 void SliceLoop::stopAt(Stop stop) {
+  if (e_.plan.isUnrolled()) {
+    e_.CreateRet(e_.CreateZExt(e_.mask, e_.getInt64Ty()));
+    return;
+  }
   // A slice that stops with all lanes entered with all, so its mask need not be stored again. The
   // exception is a region that can be entered with waiting lanes.
   if (e_.mask != e_.allLanes() || e_.plan.resumesWaitingLanes(entry_))
@@ -70,6 +101,7 @@ void SliceLoop::stopAt(Stop stop) {
 }
 
 void SliceLoop::close() {
+  if (e_.plan.isUnrolled()) return;
   e_.SetInsertPoint(done_);
   Value* reachedStops = e_.CreateLoad(e_.getInt32Ty(), reachedStops_);
   repeatIfResumesAtEntry(reachedStops);

@@ -9,6 +9,8 @@
 //           body: either all lanes exit, or it sets state->stops[slice] and adds that to `reached`
 //     } while (`reached` is one stop, after which the slices resume at this region's entry);
 //     return the one stop in `reached`, or kFinished if it has none, or kStopsDiffer;
+//
+// In an unrolled plan (unrolled_block.h) the function is the body alone, for one slice.
 
 #include "translator/emit/emitter.h"
 #include "translator/emit/region_state.h"
@@ -17,6 +19,11 @@ namespace ocelot::translator {
 
 class SliceLoop {
  public:
+  /// The type `i64 (state, slice, lanes, register files)` of a function for one slice. It returns
+  /// the lanes at its stop, or kFaulted.
+  static llvm::FunctionType* typeForOneSlice(llvm::LLVMContext& context);
+  static constexpr uint64_t kFaulted = ~uint64_t{0};
+
   SliceLoop(Emitter& emitter, BlockId entry) : e_(emitter), entry_(entry) {}
 
   /// Emits the loop, and moves the insertion point to the body. Returns the slice's lanes.
@@ -33,6 +40,8 @@ class SliceLoop {
   llvm::Value* waitingMask(size_t column);
 
  private:
+  llvm::Value* openForOneSlice();
+  void setSlice(llvm::Value* slice);
   llvm::Value* wordOfSlice(llvm::Value* array, size_t wordsPerSlice = 1);
   llvm::Value* wordInState(size_t array) {
     return wordOfSlice(e_.offsetBy(e_.state, int64_t(array)));

@@ -84,10 +84,10 @@ void SliceRegisters::expandInFile(const kernel::Value& source) {
 }
 
 void SliceRegisters::restore(std::span<const Register> live) {
-  llvm::Value* files = emitter_.statePointer(offsetof(RegionState, registers));
   file_ = emitter_.CreatePtrAdd(
-      files, emitter_.CreateMul(emitter_.CreateZExt(emitter_.warp, emitter_.getInt64Ty()),
-                                emitter_.getInt64(emitter_.plan.executable().layout().fileSize())));
+      emitter_.registerFiles,
+      emitter_.CreateMul(emitter_.CreateZExt(emitter_.warp, emitter_.getInt64Ty()),
+                         emitter_.getInt64(emitter_.plan.executable().layout().fileSize())));
   for (const auto& [reg, variables] : variables_) {
     if (std::ranges::binary_search(live, reg)) {
       assign(reg, loadGroups(reg));

@@ -1,6 +1,7 @@
 #include "translator/emit/vector_spans.h"
 
 #include <algorithm>
+#include <bit>
 #include <span>
 
 namespace ocelot::translator {
@@ -34,11 +35,15 @@ bool isFilledOnce(VectorSpan span, unsigned count) {
 
 std::optional<std::vector<VectorSpan>> findVectorSpans(const LaneSpacing& spacing,
                                                        unsigned elementSize, unsigned count,
-                                                       bool isStore) {
+                                                       bool isStore, LaneMask possible) {
+  // The lowest and the highest possible lane lie in the same aligned run of this length.
+  const auto differingBits = unsigned(std::countr_zero(possible) ^ (std::bit_width(possible) - 1));
+  const unsigned longestRun =
+      std::min(spacing.groupSize, std::max(std::bit_ceil(differingBits + 1), kMinLanesPerSpan));
   const bool mayOverfetch = !isStore && elementSize * count < kWidePacketSize;
   for (unsigned overfetch = 1; overfetch <= (mayOverfetch ? kMaxOverfetch : 1);
        overfetch *= kMaxOverfetch) {
-    for (unsigned run = spacing.groupSize; run >= kMinLanesPerSpan; run /= 2) {
+    for (unsigned run = longestRun; run >= kMinLanesPerSpan; run /= 2) {
       std::vector<VectorSpan> spans;
       for (unsigned first = 0; first < spacing.lanes; first += run) {
         auto span =

@@ -47,7 +47,7 @@ class NativeActivation : private RegionState {
   }
 
   void run() {
-    if (plan_.isScalar()) return;
+    if (plan_.runsWholeBlocks()) return;
     const std::optional<BlockId> entry = commonEntry();
     if (entry && regions_.request(*entry) && enter(*entry)) leave(runRegions(*entry));
   }
@@ -84,7 +84,8 @@ class NativeActivation : private RegionState {
 
   /// Returns whether the thread block has finished.
   bool runNewBlock() {
-    if (plan_.isScalar()) return callRegion(0, 0, unsigned(plan_.blockDim().volume())) == kFinished;
+    if (plan_.runsWholeBlocks())
+      return callRegion(0, 0, unsigned(plan_.blockDim().volume())) == kFinished;
     placeAllThreadsAtStart();
     const Outcome outcome = runRegions(0);
     if (outcome == Outcome::Finished) return true;

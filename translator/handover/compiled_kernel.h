@@ -36,8 +36,7 @@
 //
 // The last two can fail because the emulator runs lanes in orders that compiled code never does. A
 // declined offer changes nothing, and the interpreter runs the warps up to the next one. A new
-// thread block needs no checks. A scalar plan has no resume points but the start, and takes only
-// new thread blocks.
+// thread block needs no checks. A scalar or an unrolled plan takes only new thread blocks.
 //
 // Running
 // -------

@@ -13,6 +13,7 @@
 
 #include "ocelot/analysis/register_tiles.h"
 #include "translator/emit/region.h"
+#include "translator/emit/unrolled_block.h"
 #include "translator/jit/build_id.h"
 #include "translator/jit/llvm_errors.h"
 #include "translator/jit/masked_bit_selects.h"
@@ -28,6 +29,11 @@ constexpr std::string_view kPipeline =
     "simplifycfg,"
     "loop-mssa(licm),early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg,sink),"
     "globaldce";
+
+/// Comes first for an unrolled plan. Inlining copies only the code that a slice's constants leave.
+constexpr std::string_view kUnrolling =
+    "function(sroa<modify-cfg>,early-cse,simplifycfg),always-inline,"
+    "function(sroa<modify-cfg>,sccp,simplifycfg)";
 
 bool hasX86Feature(const llvm::TargetMachine& machine, std::string_view x86Feature) {
   return machine.getTargetTriple().isX86() &&
@@ -88,7 +94,7 @@ TargetFeatures featuresOf(const llvm::TargetMachine& machine) {
           .helperAttributes = forHelpers.getString()};
 }
 
-void optimize(llvm::Module& module, llvm::TargetMachine& machine) {
+void optimize(llvm::Module& module, llvm::TargetMachine& machine, const RegionPlan& plan) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager sccs;
@@ -100,6 +106,7 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, sccs, modules);
   llvm::ModulePassManager passes;
+  if (plan.isUnrolled()) check(builder.parsePassPipeline(passes, kUnrolling));
   check(builder.parsePassPipeline(passes, kPipeline));
   passes.run(module, modules);
 }
@@ -156,12 +163,17 @@ struct OptimizedModule {
       functions.push_back(&declareRegion(module, functionName(plan, key)));
     if (purpose == Purpose::Listing) addLineTable(functions, module);
     const TargetFeatures features = featuresOf(*machine);
-    for (const auto [function, key] : llvm::zip_equal(functions, keys))
-      emitRegion(*function, plan, features, key);
+    for (const auto [function, key] : llvm::zip_equal(functions, keys)) {
+      if (plan.isUnrolled()) {
+        emitUnrolledBlock(*function, plan, features);
+      } else {
+        emitRegion(*function, plan, features, key);
+      }
+    }
     std::string errors;
     if (llvm::raw_string_ostream stream(errors); llvm::verifyModule(module, &stream))
       throw InternalError("the translator made invalid LLVM IR: " + errors);
-    optimize(module, *machine);
+    optimize(module, *machine, plan);
     if (features.hasAvx512) fenceMaskedBitSelects(module);
   }
 

@@ -19,12 +19,9 @@ std::optional<BlockId> followIdleSlice(const RegionPlan& plan, BlockId entry, un
       written.push_back(operation.results[0]);
     }
     id = block.next;
-    if (!block.isBranch()) continue;
-    const auto conditions = plan.divergence().indexValues().valuesOf(block.condition.reg());
-    if (conditions.size() < size_t{slice + 1} * plan.lanes()) return std::nullopt;
-    const auto own = conditions.subspan(size_t{slice} * plan.lanes(), plan.lanes());
-    if (std::ranges::count(own, own[0]) != std::ssize(own)) return std::nullopt;
-    if (own[0] != 0) id = block.taken;
+    const std::optional<bool> isTaken = branchOutcomeInSlice(plan, block, slice);
+    if (!isTaken) return std::nullopt;
+    if (*isTaken) id = block.taken;
   }
   const auto isNeeded = [&](Register reg) { return plan.executable().liveness().isLive(reg, id); };
   if (id != kExit && std::ranges::any_of(written, isNeeded)) return std::nullopt;
@@ -32,6 +29,16 @@ std::optional<BlockId> followIdleSlice(const RegionPlan& plan, BlockId entry, un
 }
 
 }  // namespace
+
+std::optional<bool> branchOutcomeInSlice(const RegionPlan& plan, const BasicBlock& block,
+                                         unsigned slice) {
+  if (!block.isBranch()) return false;
+  const auto conditions = plan.divergence().indexValues().valuesOf(block.condition.reg());
+  if (conditions.size() < size_t{slice + 1} * plan.lanes()) return std::nullopt;
+  const auto own = conditions.subspan(size_t{slice} * plan.lanes(), plan.lanes());
+  if (std::ranges::count(own, own[0]) != std::ssize(own)) return std::nullopt;
+  return own[0] != 0;
+}
 
 std::optional<BusySlices> findBusySlices(const RegionPlan& plan, BlockId entry) {
   const unsigned count = plan.sliceCount();

@@ -23,6 +23,10 @@ struct BusySlices {
   kernel::BlockId resumePoint = kernel::kExit;
 };
 
+/// Whether all threads of the slice go to `taken`, or all to `next`, if their indices alone tell.
+std::optional<bool> branchOutcomeInSlice(const RegionPlan& plan, const kernel::BasicBlock& block,
+                                         unsigned slice);
+
 /// Empty if there is nothing to trim. The plan's boundaries must be final.
 std::optional<BusySlices> findBusySlices(const RegionPlan& plan, kernel::BlockId entry);
 

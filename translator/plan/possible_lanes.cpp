@@ -49,12 +49,24 @@ Outcomes outcomesOfEqual(const Pattern& a, const Pattern& b) {
   return {mayBeEqual, a.isKnown() && b.isKnown() ? ~mayBeEqual : kAllLanes};
 }
 
+Outcomes outcomesInThreads(std::span<const uint64_t> values, unsigned lanes) {
+  Outcomes outcomes{0, 0};
+  for (size_t thread = 0; thread < values.size(); ++thread)
+    (values[thread] != 0 ? outcomes.canBeTrue : outcomes.canBeFalse) |= LaneMask{1}
+                                                                        << thread % lanes;
+  return outcomes;
+}
+
 struct ConditionEvaluator {
   const analysis::Divergence& divergence;
   const DataDependence& dependence;
   unsigned lanes;
+  bool isScalar;
 
   Outcomes of(const Value& predicate, unsigned depth = 0) const {
+    if (!predicate.isConstant && !isScalar)
+      if (const auto values = divergence.indexValues().valuesOf(predicate.reg()); !values.empty())
+        return outcomesInThreads(values, lanes);
     const Operation* definition = dependence.uniqueDefinitionOf(predicate);
     if (definition == nullptr || depth == kMaxConditionDepth) return {};
     const auto operand = [&](const Value& source) { return of(source, depth + 1); };
@@ -99,7 +111,7 @@ std::vector<LaneMask> findPossibleLanes(const Kernel& kernel,
                                         const DataDependence& dependence,
                                         const analysis::Specialization& specialization) {
   const auto& [blockDim, lanes, isScalar, assumptions] = specialization;
-  const ConditionEvaluator conditions{divergence, dependence, lanes};
+  const ConditionEvaluator conditions{divergence, dependence, lanes, isScalar};
   std::vector<LaneMask> possible(kernel.blocks.size());
   possible[0] = LaneMask(lowBits(isScalar ? lanes : std::min(lanes, unsigned(blockDim.volume()))));
   for (bool changed = true; std::exchange(changed, false);) {

@@ -77,6 +77,7 @@ RegionPlan::RegionPlan(const emulator::Executable& executable,
   for (const BlockId entry : resumePoints_) busySlices_[entry] = findBusySlices(*this, entry);
   interleavesThreadBlocks_ = canInterleaveThreadBlocks();
   convergedVersions_ = ConvergedVersions(*this);
+  unrolled_ = unrollRegions(*this).value_or(UnrolledRegions());
   if (!isSmall_) splitRegionsOver(largestFunctionSize(), kMaxRegionSize);
 }
 
@@ -84,6 +85,7 @@ void RegionPlan::splitEveryRegion(size_t segmentSize) {
   if (isScalar()) return;
   isSmall_ = interleavesThreadBlocks_ = false;
   convergedVersions_ = {};
+  unrolled_ = {};
   splitRegionsOver(segmentSize, segmentSize);
 }
 
@@ -250,6 +252,7 @@ void RegionPlan::splitRegionsOver(size_t limit, size_t segmentSize) {
 }
 
 std::vector<CompilationUnit> RegionPlan::compilationUnits() const {
+  if (isUnrolled()) return {{{FunctionKey()}, unrolled_.size}};
   std::vector<CompilationUnit> units;
   const auto add = [&](FunctionKey function, size_t size) {
     if (units.empty() || units.back().size >= kMinCompilationUnitSize) units.emplace_back();

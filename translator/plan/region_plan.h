@@ -16,7 +16,8 @@
 //     b5: store the result; jump exit
 //
 // Regions may overlap, as these do in b1. A large overlap or a large region gets a further cut.
-// A region that still is too large is run in segments (segments.h).
+// A region that still is too large is run in segments (segments.h). A short chain of regions
+// becomes one function for the whole thread block (unrolled_regions.h).
 //
 // Needs: a kernel that has been through all passes, so that its basic blocks are in their final
 // order. The Executable must outlive the plan.
@@ -29,6 +30,7 @@
 #include "translator/plan/converged_versions.h"
 #include "translator/plan/data_dependence.h"
 #include "translator/plan/segments.h"
+#include "translator/plan/unrolled_regions.h"
 
 namespace ocelot::translator {
 
@@ -158,6 +160,11 @@ class RegionPlan {
   const std::optional<BusySlices>& busySlicesFrom(BlockId entry) const {
     return busySlices_[entry];
   }
+  /// Whether the kernel is one function, in which the loops over slices are unrolled.
+  bool isUnrolled() const { return !unrolled_.regions.empty(); }
+  std::span<const UnrolledRegions::Region> unrolledRegions() const { return unrolled_.regions; }
+  /// Whether the code takes only new thread blocks, and runs each to its end.
+  bool runsWholeBlocks() const { return isScalar() || isUnrolled(); }
   const Segments& segments() const { return segments_; }
   /// The functions that the kernel needs in order to run.
   std::vector<CompilationUnit> compilationUnits() const;
@@ -192,6 +199,7 @@ class RegionPlan {
   BlockSet resumePoints_;
   std::vector<std::vector<Register>> shapedRegisters_;
   std::vector<std::optional<BusySlices>> busySlices_;
+  UnrolledRegions unrolled_;
   Segments segments_;
   size_t maxFrontierSize_ = 0;
   bool interleavesThreadBlocks_ = false;
