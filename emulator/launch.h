@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "emulator/cache_hints.h"
 #include "emulator/native_code.h"
 #include "ocelot/kernel/enumerations.h"
 #include "ocelot/kernel/geometry.h"
@@ -88,6 +89,7 @@ struct Launch {
   PendingClusters* pendingClusters = nullptr;
   /// If the kernel has a `reshaping`, the grid that the program asked for.
   Dim3 originalGrid{};
+  CacheHints cacheHints{};
 
   /// The lanes of a warp that have a thread.
   LaneMask lanesOf(unsigned warp) const {

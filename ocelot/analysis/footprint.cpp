@@ -107,6 +107,29 @@ class RangeCollector final : public IntervalProgram::Client {
 
 }  // namespace
 
+void mergeRanges(std::vector<AccessedRange>& ranges) {
+  std::ranges::sort(ranges, {}, &AccessedRange::start);
+  std::vector<AccessedRange> merged;
+  for (const AccessedRange& range : ranges) {
+    if (merged.empty() || merged.back().end < range.start) merged.push_back(range);
+    merged.back().end = std::max(merged.back().end, range.end);
+  }
+  ranges = std::move(merged);
+}
+
+uint64_t bytesOnlyWritten(std::span<const AccessedRange> ranges) {
+  std::vector<AccessedRange> written;
+  std::ranges::copy_if(ranges, std::back_inserter(written), [&](const AccessedRange& range) {
+    return range.isWritten && std::ranges::none_of(ranges, [&](const AccessedRange& other) {
+             return !other.isWritten && other.start < range.end && range.start < other.end;
+           });
+  });
+  mergeRanges(written);
+  uint64_t bytes = 0;
+  for (const AccessedRange& range : written) bytes += range.end - range.start;
+  return bytes;
+}
+
 FootprintSummary::FootprintSummary(const Kernel& kernel, const Loops& loops) : kernel_(kernel) {
   for (const BasicBlock& block : kernel.blocks)
     if (!std::ranges::all_of(block.operations, isDescribedByRanges)) return;

@@ -25,6 +25,11 @@ struct AccessedRange {
   bool isWritten = false;
 };
 
+/// Sorts the ranges, and joins those that touch.
+void mergeRanges(std::vector<AccessedRange>& ranges);
+/// The size of the written ranges, leaving out those that overlap one that is read.
+uint64_t bytesOnlyWritten(std::span<const AccessedRange> ranges);
+
 struct LaunchFacts {
   Dim3 grid;
   Dim3 block;

@@ -36,17 +36,24 @@ class CpuKernel final : public DeviceKernel {
 
   void run(emulator::Launch launch, RunReport& report) override {
     launch.multiprocessors = multiprocessors_;
-    KernelVariants& variants = forms_.adapt(launch).variants;
+    KernelForms::Form& form = forms_.adapt(launch);
+    KernelVariants& variants = form.variants;
     // A seeded switch tests the general variant, which few tests would otherwise reach.
     const auto [tiered, candidate] = engineSwitchSeed_
                                          ? KernelVariants::Choice{variants.generalFor(launch)}
                                          : variants.chooseFor(launch);
     std::optional<TieredLaunch> tieredLaunch;
     if (!launch.isSerial()) launch.native = chooseNativeCode(launch, tiered, tieredLaunch);
-    report.engine = launch.native != nullptr && !tieredLaunch ? "compiled" : "emulator";
+    const bool isCompiled = launch.native != nullptr && !tieredLaunch;
+    const uint64_t threads = launch.grid.volume() * launch.block.volume();
+    if (isCompiled) launch.cacheHints = form.cacheTuner.choose(threads);
+    report.engine = isCompiled ? "compiled" : "emulator";
     report.start = std::chrono::steady_clock::now();
     workers_.run(launch);
     report.time = std::chrono::steady_clock::now() - report.start;
+    if (isCompiled)
+      form.cacheTuner.record(threads, launch.cacheHints, report.time,
+                             [&] { return mayStreamStores(form, launch); });
     if (candidate != nullptr) return candidate->addTimeWithoutCode(report.time);
     if (!tieredLaunch) return tiered.addTimeWithCode(report.time);
     if (tiered.code() != nullptr) report.engine = "mixed";
@@ -69,6 +76,15 @@ class CpuKernel final : public DeviceKernel {
   }
 
  private:
+  /// Only a kernel that cannot signal has a footprint. It should write much that it does not read.
+  bool mayStreamStores(KernelForms::Form& form, const emulator::Launch& launch) {
+    constexpr uint64_t kMinStreamedBytes = 16 << 20;
+    const auto ranges = forms_.summaryOf(form).first->rangesOf(
+        {launch.grid, launch.block, launch.parameters, launch.data, launch.managedData}, 0,
+        launch.grid.volume());
+    return ranges && analysis::bytesOnlyWritten(*ranges) >= kMinStreamedBytes;
+  }
+
   /// Null to emulate the whole launch. If the launch may switch engines, the result is created in
   /// `tieredLaunch`.
   emulator::NativeCode* chooseNativeCode(const emulator::Launch& launch, TieredKernel& tiered,

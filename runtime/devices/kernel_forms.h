@@ -13,6 +13,7 @@
 
 #include "emulator/executable.h"
 #include "ocelot/analysis/footprint.h"
+#include "runtime/devices/cache_tuner.h"
 #include "runtime/devices/kernel_variants.h"
 
 namespace ocelot::runtime {
@@ -25,6 +26,7 @@ class KernelForms {
 
     const emulator::Executable executable;
     KernelVariants variants;
+    CacheTuner cacheTuner;
     const uint64_t id;  ///< Unique in the process, unlike an address
     std::optional<analysis::FootprintSummary> summary;  ///< Made on demand
   };

@@ -134,13 +134,6 @@ llvm::StoreInst* Emitter::store(llvm::Value* value, llvm::Value* pointer, Memory
   return access;
 }
 
-void Emitter::prefetch(llvm::Value* pointer) {
-  // The arguments ask for a read of data into the second-level cache, which can have far more
-  // misses outstanding than the first.
-  CreateIntrinsic(llvm::Intrinsic::prefetch, {getPtrTy()},
-                  {pointer, getInt32(0), getInt32(2), getInt32(1)});
-}
-
 llvm::Value* Emitter::loadInvariant(llvm::Type* type, llvm::Value* pointer) {
   llvm::LoadInst* access = load(type, pointer, Memory::State);
   access->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(Context, {}));

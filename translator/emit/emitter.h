@@ -75,6 +75,13 @@ struct LaneFacts {
   std::optional<LaneBounds> bounds{};
 };
 
+/// The ranges of memory that one access has touched, for its prefetches (cache_control.h).
+struct TouchedRange {
+  llvm::Value* start;
+  size_t size;
+};
+using PendingPrefetch = llvm::SmallVector<TouchedRange, 2>;
+
 /// An IR builder inside one region's function, which knows about lanes, masks and RegionState.
 class Emitter : public llvm::IRBuilder<> {
  public:
@@ -102,8 +109,7 @@ class Emitter : public llvm::IRBuilder<> {
   bool prefetches = false;
   /// Whether nothing in the function can change shared memory.
   bool isSharedConstant = false;
-  /// The column of AccessHistory for the next access that prefetches.
-  unsigned nextHistoryColumn = 0;
+  std::vector<PendingPrefetch> pendingPrefetches;  ///< Of the current basic block
   /// The address registers that have prefetched in the current basic block, with their offsets.
   std::multimap<Register, int64_t> prefetched;
   /// For the address registers that the current basic block has tested at its start (wrap_tests.h),
@@ -134,11 +140,11 @@ class Emitter : public llvm::IRBuilder<> {
   llvm::Value* offsetBy(llvm::Value* pointer, int64_t bytes);
   llvm::LoadInst* load(llvm::Type* type, llvm::Value* pointer, Memory memory);
   llvm::StoreInst* store(llvm::Value* value, llvm::Value* pointer, Memory memory);
-  void prefetch(llvm::Value* pointer);
   /// Loads what does not change while the region runs.
   llvm::Value* loadInvariant(llvm::Type* type, llvm::Value* pointer);
   /// A pointer field of RegionState, loaded at the function's entry.
   llvm::Value* statePointer(size_t offset);
+  llvm::Value* stateWord(size_t offset) { return loadAtEntry(getInt64Ty(), state, offset); }
   /// One of RegionState::inputs, loaded at the function's entry.
   llvm::Value* input(kernel::Input which);
   /// Input::WindowBase, as a pointer.

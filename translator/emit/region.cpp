@@ -5,6 +5,7 @@
 #include <set>
 
 #include "translator/emit/adjacent_accesses.h"
+#include "translator/emit/cache_control.h"
 #include "translator/emit/packet_vectorizer.h"
 #include "translator/emit/packets.h"
 #include "translator/emit/segment_ports.h"
@@ -255,12 +256,12 @@ class RegionEmitter {
   void emitBody(BlockId id, const BlockSet& waiting, bool prefetches) {
     e_.prefetches = prefetches;
     e_.prefetched.clear();
-    e_.nextHistoryColumn = firstHistoryColumn(id);
     uint32_t instruction = plan_.executable().firstInstructionOf(id);
     AdjacentAccesses adjacent(e_, kernel_.blocks[id]);
     for (const Operation& operation : kernel_.blocks[id].operations)
       emitWithOperands(operation, instruction++, waiting, adjacent);
     e_.SetCurrentDebugLocation({});
+    emitPrefetches(e_, firstHistoryColumn(id));
     emitBranch(id, waiting);
   }
 

@@ -40,6 +40,9 @@ struct RegionState {
   /// lanes that wait at each basic block in the frontier of its stop.
   LaneMask* waiting;
   AccessHistory* history;
+  uint64_t stepsAhead;  ///< See emulator::CacheHints
+  /// A store whose address has any of these bits does not stream. Either all, or those of a line.
+  uint64_t plainStoreBits;
   /// For each slice, the lanes at the region's entry before a call, and those at its stop after it.
   /// 0 once all its threads have exited.
   std::array<LaneMask, kMaxSlices> lanes;

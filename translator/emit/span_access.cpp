@@ -4,7 +4,7 @@
 
 #include <ranges>
 
-#include "emulator/register_layout.h"
+#include "translator/emit/cache_control.h"
 #include "translator/emit/masked_store.h"
 #include "translator/emit/packets.h"
 #include "translator/emit/region_state.h"
@@ -15,7 +15,6 @@ namespace {
 using llvm::Value;
 using Memory = Emitter::Memory;
 
-constexpr uint64_t kStepsAhead = 4;
 constexpr uint32_t kSmallestPageSize = 4096;
 constexpr size_t kMaxPacketSize = 32;
 
@@ -94,7 +93,10 @@ void SpanAccess::store(const VectorSpan& span, Value* data, bool blends) const {
     old->setVolatile(!e_.features.hasAvx512);
     value = e_.CreateSelect(e_.CreateShuffleVector(e_.activeLanes(), laneAt), value, old);
   }
-  access_.store(value, pointer);
+  const auto storePlainly = [&] { access_.store(value, pointer); };
+  if (access_.operation.space != ptx::Space::Global || access_.isVolatile() ||
+      !emitStreamableStore(e_, value, pointer, storePlainly))
+    storePlainly();
 }
 
 bool SpanAccess::canMask() const {
@@ -140,20 +142,10 @@ Value* SpanAccess::masked(Value* data) const {
 }
 
 void SpanAccess::prefetchAhead() const {
-  Value* lastAddress = e_.CreateGEP(llvm::ArrayType::get(e_.getInt64Ty(), kHistorySize),
-                                    e_.statePointer(offsetof(RegionState, history)),
-                                    {e_.CreateAnd(e_.slice, kHistorySize - 1),
-                                     e_.getInt32(e_.nextHistoryColumn++ % kHistorySize)});
-  Value* address = e_.CreatePtrToInt(pointerOf(spans_[0]), e_.getInt64Ty());
-  Value* step = e_.CreateSub(address, e_.load(e_.getInt64Ty(), lastAddress, Memory::State));
-  e_.store(address, lastAddress, Memory::State);
-  // The other thread blocks' turns give an interleaved one's prefetch time enough.
-  Value* distance =
-      e_.CreateMul(step, e_.getInt64(e_.plan.interleavesThreadBlocks() ? 1 : kStepsAhead));
+  PendingPrefetch ranges;
   for (const VectorSpan& span : spans_)
-    for (size_t line = 0; isNeeded(span) && line < span.length * access_.bits / 8;
-         line += emulator::kCacheLine)
-      e_.prefetch(e_.offsetBy(e_.CreatePtrAdd(pointerOf(span), distance), int64_t(line)));
+    if (isNeeded(span)) ranges.push_back({pointerOf(span), span.length * access_.bits / 8});
+  if (!ranges.empty()) e_.pendingPrefetches.push_back(std::move(ranges));
 }
 
 }  // namespace ocelot::translator

@@ -26,8 +26,7 @@ class SpanAccess {
   /// Loads all of each span that has an active lane.
   llvm::Value* overreading() const;
 
-  /// Emits a stride prefetch. The stride is how far the address has moved since this slice last
-  /// made the access, in the previous iteration or the previous thread block.
+  /// Adds the access to those that the basic block prefetches for (cache_control.h).
   void prefetchAhead() const;
 
  private:

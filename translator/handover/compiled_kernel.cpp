@@ -38,12 +38,23 @@ class NativeActivation : private RegionState {
     execute = executeInEmulator;
     thread_local AccessHistory threadHistory;
     history = &threadHistory;
+    const emulator::CacheHints hints = block.launch().cacheHints;
+    stepsAhead = hints.stepsAhead;
+    plainStoreBits = hints.streamsStores ? emulator::kCacheLine - 1 : ~uint64_t{0};
     waiting = nullptr;
     if (const size_t cells = kMaxSlices * plan_.maxFrontierSize(); cells != 0) {
       thread_local std::vector<LaneMask> rows;
       if (rows.size() < cells) rows.resize(cells);
       waiting = rows.data();
     }
+  }
+
+  NativeActivation(const NativeActivation&) = delete;
+  NativeActivation& operator=(const NativeActivation&) = delete;
+  ~NativeActivation() {
+#ifdef __x86_64__
+    if (block_.launch().cacheHints.streamsStores) __builtin_ia32_sfence();
+#endif
   }
 
   void run() {

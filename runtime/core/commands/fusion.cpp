@@ -27,17 +27,6 @@ std::optional<Ranges> rangesOf(const FusibleGrid& grid, uint64_t first, uint64_t
       {launch.grid, launch.block, launch.parameters, launch.data, launch.managedData}, first, end);
 }
 
-/// Sorts the ranges, and joins those that touch.
-void mergeRanges(Ranges& ranges) {
-  std::ranges::sort(ranges, {}, &AccessedRange::start);
-  Ranges merged;
-  for (const AccessedRange& range : ranges) {
-    if (merged.empty() || merged.back().end < range.start) merged.push_back(range);
-    merged.back().end = std::max(merged.back().end, range.end);
-  }
-  ranges = std::move(merged);
-}
-
 /// The launches that may be fused, and the memory that they touch together.
 struct Candidates {
   /// Adds a launch if its footprint is known, and has no second address.

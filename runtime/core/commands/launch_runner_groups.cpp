@@ -72,6 +72,7 @@ void LaunchRunner::runFused(std::span<const KernelLaunch* const> launches,
     emulator::Launch& grid = ready.emplace_back(grids[ready.size()].value_or(FusibleGrid()).launch);
     grid.host = &hosts.emplace_back(services_, *launch);
     grid.gridId = ++launch->context->launches;
+    if (ready.size() > 1) grid.cacheHints.stepsAhead = 0;  // Its data is in the cache
   }
   std::once_flag reporting;
   cudaError_t error = cudaSuccess;
