@@ -57,9 +57,14 @@ class Transposer {
       : builder_(builder),
         lanes_(lengthOf(field)),
         count_(count),
-        blockLength_(128 / field->getType()->getScalarSizeInBits()) {}
+        blockLength_(128 / field->getType()->getScalarSizeInBits()),
+        isInteger_(field->getType()->isIntOrIntVectorTy()) {}
 
   Value* field(Value* packets, unsigned index) {
+    if (llvm::Type* words = wordsOfPackets())
+      return builder_.CreateTrunc(builder_.CreateLShr(builder_.CreateBitCast(packets, words),
+                                                      uint64_t{index} * fieldBits()),
+                                  words->getWithNewBitWidth(fieldBits()));
     if (!hasNetwork())
       return builder_.CreateShuffleVector(packets, llvm::createStrideMask(index, count_, lanes_));
     Vectors rows;
@@ -76,6 +81,14 @@ class Transposer {
   }
 
   Value* join(const Vectors& fields) {
+    if (llvm::Type* words = wordsOfPackets()) {
+      Value* joined = llvm::Constant::getNullValue(words);
+      for (uint64_t shift = 0; Value* field : fields)
+        joined = builder_.CreateOr(builder_.CreateShl(builder_.CreateZExt(field, words),
+                                                      std::exchange(shift, shift + fieldBits())),
+                                   joined);
+      return asElementsOf(builder_, joined, fields[0]->getType());
+    }
     if (!hasNetwork())
       return builder_.CreateShuffleVector(llvm::concatenateVectors(builder_, fields),
                                           llvm::createInterleaveMask(lanes_, count_));
@@ -87,6 +100,16 @@ class Transposer {
   }
 
  private:
+  unsigned fieldBits() const { return 128 / blockLength_; }
+
+  /// The type of the packets, if each is a 16-bit or 32-bit word, whose fields need only shifts.
+  llvm::Type* wordsOfPackets() const {
+    const unsigned bits = count_ * fieldBits();
+    return isInteger_ && (bits == 16 || bits == 32)
+               ? llvm::FixedVectorType::get(builder_.getIntNTy(bits), lanes_)
+               : nullptr;
+  }
+
   bool hasNetwork() const { return blockLength_ <= 4 && std::has_single_bit(count_); }
 
   /// Without the fence, LLVM would merge the steps into the wide shuffle again.
@@ -130,6 +153,7 @@ class Transposer {
   unsigned lanes_;
   unsigned count_;
   unsigned blockLength_;  ///< The elements in 128 bits
+  bool isInteger_;
 };
 
 Value* shufflesFor(llvm::CallInst& call) {
