@@ -23,6 +23,8 @@ target_link_libraries(random_tests PRIVATE form_kernels)
 
 ocelot_gtest(unit)
 target_link_libraries(unit_tests PRIVATE ocelot_emulator)
+target_sources(unit_tests PRIVATE ../runtime/devices/cache_tuner.cpp ../runtime/devices/cluster_ranges.cpp)
+target_include_directories(unit_tests PRIVATE "${PROJECT_BINARY_DIR}/layers/runtime")
 
 if(CMAKE_CROSSCOMPILING)
   add_subdirectory(aarch64)

@@ -65,7 +65,11 @@ class HostWithObjects final : public HostWithoutRuntime {
 
 std::vector<uint8_t> run(const RandomKernel& kernel, const emulator::Executable& executable,
                          emulator::NativeCode* native) {
-  std::vector<uint8_t> output(kernel.outputSize);
+  // Only stores that start a cache line can stream.
+  std::vector<uint8_t> storage(kernel.outputSize + emulator::kCacheLine);
+  const std::span output = std::span(storage).subspan(
+      -reinterpret_cast<uintptr_t>(storage.data()) % emulator::kCacheLine, kernel.outputSize);
+  const emulator::CacheHints hints{uint8_t(kernel.ptx.size() % 5), kernel.ptx.size() % 2 == 0};
   const struct {
     const void* input;
     void* output;
@@ -81,7 +85,8 @@ std::vector<uint8_t> run(const RandomKernel& kernel, const emulator::Executable&
                                 .grid = grid,
                                 .block = block,
                                 .parameters = reinterpret_cast<const std::byte*>(&parameters),
-                                .originalGrid = kernel.grid};
+                                .originalGrid = kernel.grid,
+                                .cacheHints = hints};
   emulator::CombinedUpdates updates;
   emulator::Cluster cluster;
   cluster.attach(launch);
@@ -92,7 +97,7 @@ std::vector<uint8_t> run(const RandomKernel& kernel, const emulator::Executable&
     index = grid.volume() - cluster.following() - 1;
   }
   updates.flush();
-  return output;
+  return {output.begin(), output.end()};
 }
 
 class RandomKernels : public testing::TestWithParam<CpuFeatures> {
@@ -132,9 +137,13 @@ class RandomKernels : public testing::TestWithParam<CpuFeatures> {
          analysis::findRowLengths(executable.kernel(), executable.loops()))
       if (seed % 2 == 0 && place.size == sizeof(int))
         options.assumptions.values[reg] = numberOf(kernel);
-    const auto native = translators_[seed % translators_.size()]->compile(
-        executable, executable.kernel().blockDim.value_or(kernel.block), options);
+    translator::Translator& translator = *translators_[seed % translators_.size()];
+    const Dim3 block = executable.kernel().blockDim.value_or(kernel.block);
+    const auto native = translator.compile(executable, block, options);
     ASSERT_NE(native, nullptr);
+    if (generate == generateChainKernel && options.segmentSize == 0 && !hasUnrolled)
+      hasUnrolled =
+          translator.optimizedIr(executable, block).find(".unrolled") != std::string::npos;
 
     const std::vector<uint8_t> emulated = run(kernel, reference, nullptr);
     const std::vector<uint8_t> compiled = run(kernel, executable, native.get());
@@ -149,6 +158,7 @@ class RandomKernels : public testing::TestWithParam<CpuFeatures> {
 
   /// By the name of a pass. Only a change in the number of basic blocks counts.
   std::map<std::string_view, int> kernelsChangedBy;
+  bool hasUnrolled = false;
 
  private:
   std::vector<std::unique_ptr<translator::Translator>> translators_;
@@ -171,6 +181,14 @@ TEST_P(RandomKernels, KeepTheirResultsWhenSpecialised) {
     RecordProperty(pass, kernelsChangedBy[pass]);
     EXPECT_GT(kernelsChangedBy[pass], 0) << pass;
   }
+}
+
+TEST_P(RandomKernels, KeepTheirResultsWhenUnrolled) {
+  const uint64_t first = fromEnvironment("OCELOT_TEST_FIRST_SEED", 0);
+  const uint64_t end = first + fromEnvironment("OCELOT_TEST_KERNELS", 60);
+  for (uint64_t seed = first; seed < end; ++seed)
+    ASSERT_NO_THROW(compareEngines(seed, generateChainKernel)) << "seed " << seed;
+  EXPECT_TRUE(hasUnrolled);
 }
 
 // Each of these has a size cut at a latch, from which a region in segments starts.

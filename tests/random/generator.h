@@ -24,5 +24,7 @@ RandomKernel generateKernel(uint64_t seed);
 /// A small kernel for a grid of several dimensions, which the specialising passes are likely to
 /// change.
 RandomKernel generateIndexKernel(uint64_t seed);
+/// A small kernel with barriers and no loops, which the translator is likely to unroll.
+RandomKernel generateChainKernel(uint64_t seed);
 
 }  // namespace ocelot::test

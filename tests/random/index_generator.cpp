@@ -1,6 +1,6 @@
 // Random kernels that are mostly index arithmetic, which is what the specialising passes rewrite:
 // positions in grids of several dimensions, tests of edges, clamps, divisions into rows, and
-// barrier loops.
+// barrier loops. Others are the chains of regions that the translator unrolls.
 
 #include "generator.h"
 #include "writer.h"
@@ -41,10 +41,7 @@ class IndexGenerator {
   }
 
   RandomKernel generate() && {
-    w_.text = kIndexHeading;
-    for (unsigned axis = 0; axis < 3; ++axis) writePosition(axis);
-    w_.line(
-        "mad.lo.s32 %global, %at2, %extent1, %at1; mad.lo.s32 %global, %global, %extent0, %at0;");
+    writeHeading();
     const bool hasBarriers = w_.block.volume() == w_.block.x && w_.oneIn(2);
     for (unsigned count = 1 + w_.below(3); count != 0; --count) {
       writeStatement(0);
@@ -54,8 +51,63 @@ class IndexGenerator {
     return {w_.text + "ret;\n}\n", w_.grid, w_.block, w_.outputSize};
   }
 
+  /// No loops. Threads exchange values through shared memory, and some may exit early.
+  RandomKernel generateChain() && {
+    writeHeading();
+    const std::string thread = w_.newRegister();
+    w_.line("mov.u32 %a, %tid.z; mov.u32 %b, %tid.y; mov.u32 %c, %tid.x;");
+    w_.line("mad.lo.s32 %a, %a, {}, %b; mad.lo.s32 {}, %a, {}, %c;", w_.block.y, thread,
+            w_.block.x);
+    writeLoad("%global");
+    w_.line("mov.u32 %b, cells; mad.lo.s32 %b, {}, 4, %b; st.shared.u32 [%b], %sum;", thread);
+    for (unsigned count = 1 + w_.below(3); count != 0; --count) writeExchange(thread);
+    writeStore("%global");
+    return {w_.text + "ret;\n}\n", w_.grid, w_.block, w_.outputSize};
+  }
+
  private:
   static constexpr size_t kMaxThreads = 1600;
+
+  void writeHeading() {
+    w_.text = kIndexHeading;
+    for (unsigned axis = 0; axis < 3; ++axis) writePosition(axis);
+    w_.line(
+        "mad.lo.s32 %global, %at2, %extent1, %at1; mad.lo.s32 %global, %global, %extent0, %at0;");
+  }
+
+  /// Runs the body in all threads, in those that their index picks, or in those that data picks.
+  template <class Body>
+  void writeForSomeThreads(const std::string& thread, Body body) {
+    if (w_.oneIn(4)) return w_.oneIn(2) ? body() : writeGuarded(body);
+    const std::string skip = w_.newLabel();
+    w_.line("mov.u32 %c, %tid.(x|y); and.b32 %a, ({0}|{0}|{0}|%c), (-1|-1|-1|31|3|28);", thread);
+    w_.line("setp.(lt|ge|ge|ge|eq|ne).(s32|u32) %p, %a, (0|1|2|4|7|8|16|28|32|33|64);");
+    w_.line("@%p bra {};", skip);
+    body();
+    w_.line("{}:", skip);
+  }
+
+  /// Some threads read others' cells, and after a barrier some write their own.
+  void writeExchange(const std::string& thread) {
+    const std::string kept = w_.newRegister();
+    w_.line("mov.u32 {}, (%sum|%at0|%number|{}); bar.sync 0;", kept, thread);
+    writeForSomeThreads(thread, [&] {
+      w_.line("(add.s32|xor.b32|mul.lo.s32) %a, {}, (1|2|4|16|32);", thread);
+      if (w_.oneIn(5)) w_.line("and.b32 %a, %sum, 255;");
+      w_.line("mov.u32 %b, cells; mad.lo.s32 %b, %a, 4, %b;");
+      w_.line("setp.lt.u32 %q, %a, {}; @%q ld.shared.u32 {}, [%b];", w_.block.volume(), kept);
+      if (w_.oneIn(4)) writeClampedLoads(2);
+    });
+    if (w_.oneIn(5)) writeForSomeThreads(thread, [&] { writeStore("%global"); });
+    if (w_.oneIn(8)) {
+      writeComparison("%p");
+      w_.line("@%p ret;");
+    }
+    w_.line("bar.sync 0; mad.lo.s32 %sum, %sum, 5, {};", kept);
+    writeForSomeThreads(thread, [&] {
+      w_.line("mov.u32 %b, cells; mad.lo.s32 %b, {}, 4, %b; st.shared.u32 [%b], %sum;", thread);
+    });
+  }
 
   void writePosition(unsigned axis) {
     w_.line("mov.u32 %a, %ctaid.{0}; mov.u32 %b, %ntid.{0}; mov.u32 %c, %tid.{0};", "xyz"[axis]);
@@ -250,5 +302,6 @@ class IndexGenerator {
 }  // namespace
 
 RandomKernel generateIndexKernel(uint64_t seed) { return IndexGenerator(seed).generate(); }
+RandomKernel generateChainKernel(uint64_t seed) { return IndexGenerator(seed).generateChain(); }
 
 }  // namespace ocelot::test

@@ -185,6 +185,7 @@ struct OptimizedModule {
 }  // namespace
 
 std::string functionName(const RegionPlan& plan, FunctionKey function) {
+  if (plan.isUnrolled()) return plan.kernel().name + ".unrolled";
   return fmt::format("{}.{}.{}", plan.kernel().name, function.isSegment ? "segment" : "region",
                      function.first);
 }

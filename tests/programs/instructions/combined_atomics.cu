@@ -31,6 +31,13 @@ __global__ void fillSums(const int* values, unsigned count, float* sums) {
     atomicAdd(&sums[keyOf(i, count)], float(values[i]));
 }
 
+/// The table is whole in a worker's cache again and again, while its end moves on. Adding -0
+/// changes a sum only by flushing a subnormal.
+__global__ void fillGrowingTable(float* sums) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i % 5 != 0) atomicAdd(&sums[keyOf(i, 64 + i / 256)], i == kCount / 4 ? -0.0F : 1.0F);
+}
+
 /// Threads read what others of their thread block have added, through another pointer.
 __global__ void addAndRead(int* totals, const int* sameTotals, int* seen) {
   atomicAdd(&totals[blockIdx.x], int(threadIdx.x));
@@ -70,6 +77,13 @@ int main() {
   for (int i = 0; i < kCount; ++i) values[i] = i % 23 - 9;
   // The last is more than a worker can hold.
   for (const unsigned count : {1U, 1000U, 300000U}) testBins(values, count);
+
+  std::vector<float> expected(64 + kCount / 256);
+  for (int i = 0; i < kCount; ++i)
+    if (i % 5 != 0 && i != kCount / 4) ++expected[keyOf(i, 64 + i / 256)];
+  const Buffer<float> sums(expected.size());
+  fillGrowingTable<<<kCount / 128, 128>>>(sums);
+  CHECK_EQ(sums.read(), expected);
 
   constexpr int kBlocks = 50, kThreads = 96;
   int *totals = zeroed<int>(kBlocks), *seen = zeroed<int>(kBlocks * kThreads);
