@@ -42,7 +42,8 @@ struct LaneSpacing {
 
 /// Covers an access of `count` elements in each lane with a few spans, if that can be done. A
 /// load's spans may have gaps and repeats; a store must write each element of a span exactly once.
-/// If only a few neighbouring lanes are `possible`, the spans are no longer than they need.
+/// `possible` has the lanes that can be active, and is not empty. If they are a few neighbours, the
+/// spans are short.
 std::optional<std::vector<VectorSpan>> findVectorSpans(const LaneSpacing& spacing,
                                                        unsigned elementSize, unsigned count,
                                                        bool isStore, LaneMask possible);
