@@ -6,8 +6,8 @@
 // - In chunks, for a kernel without polling loops. A worker claims a run of consecutive clusters
 //   (cluster_ranges.h), and runs each to completion.
 // - Preemptibly, for a kernel that polls. Clusters start in ascending order, because library scans
-//   wait for earlier ones. A cluster that can only wait is suspended and put at the
-//   back of a run queue. One entry of the queue stands for starting the next cluster.
+//   wait for earlier ones. A cluster that can only wait is suspended and put at the back of a run
+//   queue. One entry of the queue stands for starting the next cluster.
 //
 // For example, with one worker, let cluster 0 poll a flag that cluster 1 sets:
 //

@@ -35,6 +35,9 @@ constexpr std::string_view kUnrolling =
     "function(sroa<modify-cfg>,early-cse,simplifycfg),always-inline,"
     "function(sroa<modify-cfg>,sccp,simplifycfg)";
 
+/// Comes last for one. Its slices store to the same shared cells and counters again and again.
+constexpr std::string_view kAfterUnrolling = "function(dse,instcombine<no-verify-fixpoint>,adce)";
+
 bool hasX86Feature(const llvm::TargetMachine& machine, std::string_view x86Feature) {
   return machine.getTargetTriple().isX86() &&
          machine.getMCSubtargetInfo()->checkFeatures(fmt::format("+{}", x86Feature));
@@ -108,6 +111,7 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine, const RegionPl
   llvm::ModulePassManager passes;
   if (plan.isUnrolled()) check(builder.parsePassPipeline(passes, kUnrolling));
   check(builder.parsePassPipeline(passes, kPipeline));
+  if (plan.isUnrolled()) check(builder.parsePassPipeline(passes, kAfterUnrolling));
   passes.run(module, modules);
 }
 

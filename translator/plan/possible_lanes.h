@@ -5,8 +5,8 @@
 //
 // It is a forward data-flow analysis. Each branch passes on the lanes in which its condition can be
 // true, or can be false. It judges by the value in each thread if only the index decides that, and
-// otherwise by the patterns of integer comparisons and by `and`, `or` and
-// `not` of them. With 32 lanes and 256 threads:
+// otherwise by the patterns of integer comparisons and by `and`, `or` and `not` of them.
+// With 32 lanes and 256 threads:
 //
 //     b0: %p = setp.eq.u32 threadIdx.x, 0; branch %p, b1, b2     0xFFFFFFFF
 //     b1: st ...                                                 0x00000001

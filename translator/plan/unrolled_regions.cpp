@@ -11,6 +11,9 @@ using namespace kernel;
 /// instructions.
 constexpr size_t kMaxUnrolledSize = 1500;
 
+/// Most of a probe folds away once its mask is a constant.
+constexpr size_t kProbeOperationsPerUnit = 5;
+
 bool allowsUnrolling(const RegionPlan& plan, BlockId id) {
   if (plan.boundaryAt(id) != BoundaryKind::None)
     return plan.boundaryAt(id) == BoundaryKind::Barrier && plan.resumePointAfter(id) != kExit &&
@@ -27,7 +30,10 @@ size_t sizeInSlice(const RegionPlan& plan, const BlockSet& region, unsigned slic
   for (const BlockId id : region) {
     if (!std::ranges::binary_search(reached, id) || plan.endsRegion(id)) continue;
     const BasicBlock& block = plan.kernel().blocks[id];
-    size += block.operations.size();
+    const auto probes = size_t(std::ranges::count_if(block.operations, [&](const Operation& each) {
+      return plan.kernel().origins[each.origin].isProbe;
+    }));
+    size += block.operations.size() - probes + probes / kProbeOperationsPerUnit;
     const std::optional<bool> outcome = branchOutcomeInSlice(plan, block, slice);
     if (outcome != false) reached = analysis::including(std::move(reached), block.taken);
     if (outcome != true) reached = analysis::including(std::move(reached), block.next);
