@@ -155,14 +155,18 @@ void writeRowAccess(Writer& writer) {
 }
 
 void writeLocalAccess(Writer& writer) {
-  const auto [size, type, data] =
-      writer.pick<std::tuple<unsigned, const char*, const char*>>({{4, "u32", "R"},
-                                                                   {4, "u32", "R"},
-                                                                   {1, "u8", "R"},
-                                                                   {2, "u16", "H"},
-                                                                   {8, "u64", "D"},
-                                                                   {4, "v2.u16", "{%h0, %h1}"},
-                                                                   {16, "v2.u64", "{%d0, %d1}"}});
+  struct Form {
+    unsigned size;
+    const char* type;
+    const char* data;
+  };
+  const auto [size, type, data] = writer.pick<Form>({{4, "u32", "R"},
+                                                     {4, "u32", "R"},
+                                                     {1, "u8", "R"},
+                                                     {2, "u16", "H"},
+                                                     {8, "u64", "D"},
+                                                     {4, "v2.u16", "{%h0, %h1}"},
+                                                     {16, "v2.u64", "{%d0, %d1}"}});
   writer.line(
       "and.b32 %index, (R|%number), {}; mov.u32 %base, array; add.u32 %index, %index, %base;",
       32 - size);
