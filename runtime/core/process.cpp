@@ -34,7 +34,11 @@ void abandonPlatform() {
 /// exit handler or static destructor.
 struct ExitHook {
   ~ExitHook() {
-    if (Platform* platform = startedPlatform) platform->prepareForExit();
+    try {
+      if (Platform* platform = startedPlatform) platform->prepareForExit();
+    } catch (const std::exception&) {
+      reportCurrentException("");
+    }
   }
 };
 

@@ -44,8 +44,8 @@ uint64_t ClusterRanges::Cursor::limitToShortTime(uint64_t size) {
   if (size <= kLowestLimit) return size;
   const Clock::time_point now = Clock::now();
   if (const auto last = std::exchange(lastClaim_, now))
-    limit_ = std::clamp(now - *last < kShortTime ? 2 * limit_ : limit_ / 2, kLowestLimit,
-                        kHighestLimit);
+    limit_ =
+        std::clamp(now - *last < kShortTime ? 2 * limit_ : limit_ / 2, kLowestLimit, kHighestLimit);
   return std::min(size, limit_);
 }
 
