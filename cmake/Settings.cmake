@@ -48,7 +48,7 @@ endif()
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  # Paths relative to the checkout let another clone reuse the results. In its depend mode, ccache
+  # Paths relative to the checkout let another clone reuse some results. In its depend mode, ccache
   # does not run the preprocessor a second time. Precompiled headers need the sloppiness.
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros
                                   "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${CCACHE}")
