@@ -7,7 +7,9 @@
 // come at its end, under one test:
 //
 //     v = load p;  store q, v
-//     if (stepsAhead != 0) { prefetch p + stepsAhead * (p - last[0]);  last[0] = p;  the same for q
+//     if (stepsAhead != 0) {
+//       prefetch p + stepsAhead * (p - last[0]);  last[0] = p
+//       prefetch q + stepsAhead * (q - last[1]);  last[1] = q
 //     }
 
 #include "translator/emit/emitter.h"
