@@ -10,6 +10,11 @@
 //     %d2 = mma %a2, %b, %d2, -1
 //
 // Products move down to the last of their run. One that depends on another goes into a later batch.
+// If a whole batch only adds to the sums of the one before, the two become one batch of chains. A
+// chain has the factors of both products, and its sums stay in the CPU's registers between them.
+//
+//     %t = mma %a1, %b1, %c, -1
+//     %d = mma %a2, %b2, %t, -1        =>    %d = mma %a1, %b1, %a2, %b2, %c, -1
 //
 // Guarantees: no product of a batch writes a register that another reads or writes. Only dense,
 // unscaled products of 4 to 32 bits are batched, and none under `--numerics exact`.

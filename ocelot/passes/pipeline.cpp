@@ -6,6 +6,7 @@
 #include "ocelot/passes/coalesce_copies.h"
 #include "ocelot/passes/combine_atomics.h"
 #include "ocelot/passes/convert_ifs.h"
+#include "ocelot/passes/drop_repeated_tiles.h"
 #include "ocelot/passes/expand_floats.h"
 #include "ocelot/passes/expand_integers.h"
 #include "ocelot/passes/group_accumulations.h"
@@ -54,6 +55,7 @@ constexpr std::array kAfterFrameLayout{
     Pass{"expand-floats", expandFloats, Optimising},
     Pass{"expand-integers", expandIntegers, Optimising},
     Pass{"coalesce-copies", coalesceCopies, Optimising},
+    Pass{"drop-repeated-tiles", dropRepeatedTiles, Deferring},
     Pass{"batch-products", batchProducts, Deferring},
     Pass{"simplify-control-flow-2", simplifyControlFlow, Optimising},
     Pass{"convert-ifs", convertIfs, Deferring},

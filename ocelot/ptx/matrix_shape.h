@@ -9,6 +9,9 @@ namespace ocelot::ptx {
 /// The threads of the four warps that execute a `wgmma` together.
 inline constexpr unsigned kWarpgroupSize = 128;
 
+/// The most pairs of A and B in one product of the kernel IR (passes/batch_products.h).
+inline constexpr unsigned kMaxChainLength = 2;
+
 /// The M, N and K of a suffix such as `.m16n8k16`.
 struct MatrixShape {
   unsigned m = 0;

@@ -320,6 +320,17 @@ class Generator {
         "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {{%r4, %r5}}, {{%r0, %r3}}, {{R}}, "
         "{{R, %r5}}"
         "|movmatrix.sync.aligned.m8n8.trans.b16 R, R);");
+    if (w_.below(2) == 0) writeChains();
+  }
+
+  /// Two rounds of products, of which the second often continues the sums of the first.
+  void writeChains() {
+    for (unsigned round = 0; round < 2; ++round)
+      for (const char* sums : {"{%r0, %r1}", "{%r2, %r3}"})
+        w_.line(
+            "mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32 {0}, {{(%r4|%r5|%r6|R)}}, "
+            "{{(%r7|%r4|%r5)}}, {0};",
+            sums);
   }
 
   void writeMatrixInstructions() {

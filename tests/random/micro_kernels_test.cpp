@@ -15,10 +15,13 @@ namespace {
 
 using namespace emulator;
 
-std::vector<MicroKernel> runnableMicroKernels(const ProductForm& form) {
-  std::vector kernels{baselineMicroKernelsFor(form).single, fastestMicroKernelsFor(form).single};
+std::vector<MicroKernels> runnableMicroKernels(const ProductForm& form) {
+  std::vector kernels{baselineMicroKernelsFor(form), fastestMicroKernelsFor(form)};
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) kernels.push_back(avx2MicroKernelsFor(form).single);
+  if (__builtin_cpu_supports("avx2")) kernels.push_back(avx2MicroKernelsFor(form));
+  if (__builtin_cpu_supports("avx512bf16") && form.rowTiles % 2 == 0)
+    for (const bool usesBf16 : {false, true})
+      kernels.push_back(avx512MicroKernelsFor(form, usesBf16));
 #endif
   return kernels;
 }
@@ -47,9 +50,9 @@ class RandomProduct {
     ASSERT_TRUE(suitsMicroKernel(form_, operands(expected)));
     multiplyByElements(MmaFragments(form_), form_, operands(expected));
     EXPECT_NE(expected, std::vector<uint32_t>(kWords));
-    for (const MicroKernel kernel : runnableMicroKernels(form_)) {
+    for (const MicroKernels kernels : runnableMicroKernels(form_)) {
       std::vector<uint32_t> actual(kWords);
-      kernel(form_, operands(actual));
+      kernels.single(form_, operands(actual));
       EXPECT_TRUE(actual == expected)
           << spelling(form_.a) << " to " << spelling(form_.d) << ", " << form_.rowTiles << " x "
           << form_.columnTiles << " x " << form_.depthTiles << " tiles, sparse " << form_.isSparse
@@ -104,6 +107,68 @@ TEST(MicroKernels, GiveTheBitsOfTheGeneralProduct) {
   for (const Type factor : {S8, U8, S4, U4, B1}) expectAgreementForType(factor, S32);
 }
 
+/// Three chains, of which the first two share their A. `factor` and `sum` make the words.
+void expectBatchesToAgree(const ProductForm& form, const std::function<uint32_t()>& factor,
+                          const std::function<uint32_t()>& sum) {
+  constexpr size_t kTilesApart = 4;
+  constexpr std::array<size_t, 4> kA{0, 4, 8, 12};
+  constexpr std::array<size_t, 3> kB{16, 20, 24};
+  constexpr size_t kFirstSum = 28;
+  constexpr std::array kTerms{ProductBatch::Term{{0, 1}, {0, 1}, kFirstSum, 0},
+                              ProductBatch::Term{{0, 1}, {2, 0}, kFirstSum + 4, 4},
+                              ProductBatch::Term{{2, 3}, {1, 2}, kFirstSum + 8, 8}};
+  std::vector<uint32_t> words((kFirstSum + kTerms.size() * kTilesApart) * kWarpSize);
+  std::generate_n(words.begin(), kFirstSum * kWarpSize, factor);
+  std::generate(words.begin() + kFirstSum * kWarpSize, words.end(), sum);
+  const Tiles sources = tilesAt(words.data());
+
+  std::vector<uint32_t> expected(kTerms.size() * kTilesApart * kWarpSize);
+  for (const ProductBatch::Term& term : kTerms) {
+    const Tiles d = tilesAt(expected.data()).from(term.d);
+    for (const size_t link : {0, 1})
+      multiplyByElements(MmaFragments(form), form,
+                         {sources.from(kA.at(term.a[link])), sources.from(kB.at(term.b[link])),
+                          link == 0 ? sources.from(term.c) : d, d});
+  }
+  // NaNs may differ in their payloads.
+  const auto areSame = [&](uint32_t x, uint32_t y) {
+    return x == y || (form.d == Type::F32 && std::isnan(std::bit_cast<float>(x)) &&
+                      std::isnan(std::bit_cast<float>(y)));
+  };
+  for (const MicroKernels kernels : runnableMicroKernels(form)) {
+    std::vector<uint32_t> actual(expected.size());
+    kernels.batch(form,
+                  {2, kA.data(), kA.size(), kB.data(), kB.size(), kTerms.data(), kTerms.size()},
+                  sources, tilesAt(actual.data()));
+    EXPECT_TRUE(std::ranges::equal(actual, expected, areSame)) << spelling(form.a);
+  }
+}
+
+TEST(MicroKernels, GiveTheSameBitsInBatchesOfChains) {
+  using enum Type;
+  std::mt19937 random(1);
+  const auto words = [&](uint32_t variable, uint32_t fixed = 0) {
+    return [&random, variable, fixed] { return (uint32_t(random()) & variable) | fixed; };
+  };
+  const auto moderate = words(0x83FF83FF, 0x3C003C00);
+  for (const Type factor : {F16, Bf16, Tf32})
+    expectBatchesToAgree({factor, factor, F32, F32, 2, 1, 2}, moderate, moderate);
+  for (const Type factor : {E4m3, E5m2})
+    for (const uint32_t variable : {0xBFBFBFBF, 0xFEFEFEFE, 0xFFFFFFFF})
+      expectBatchesToAgree({factor, factor, F32, F32, 2, 1, 2}, words(variable), moderate);
+  for (const auto& [a, b] : {std::pair(S8, S8), {U8, S8}, {S8, U8}, {U8, U8}, {S4, U4}})
+    expectBatchesToAgree({a, b, S32, S32, 2, 1, 2}, words(~0U), words(~0U));
+
+  // The CPU's dot products would lose subnormal factors, products and sums.
+  const ProductForm bf16{Bf16, Bf16, F32, F32, 2, 1, 2};
+  const auto zero = words(0);
+  const auto subnormal = words(0x807FFFFF);
+  expectBatchesToAgree(bf16, [&] { return random() % 2 == 0 ? 0x00210021U : 0x5F805F80U; }, zero);
+  expectBatchesToAgree(bf16, words(0x807F807F, 0x1F001F00), zero);
+  expectBatchesToAgree(bf16, zero, subnormal);
+  expectBatchesToAgree({E4m3, E4m3, F32, F32, 2, 1, 2}, zero, subnormal);
+}
+
 TEST(MicroKernels, AreNotUsedWhereTheyWouldDiffer) {
   using enum Type;
   const ProductForm form{E5m2, E5m2, F32, F32, 2, 1, 4, false, false, true, false, 1};
@@ -147,8 +212,8 @@ TEST(MicroKernels, GiveTheBitsOfTheGeneralProductForDoubles) {
     multiplyByElements(MmaFragments(*product.operation), form, operands);
   });
   EXPECT_NE(expected, before);
-  for (const MicroKernel each : runnableMicroKernels(form))
-    EXPECT_EQ(registersAfter([&](const ProductOperands& operands) { each(form, operands); }),
+  for (const MicroKernels each : runnableMicroKernels(form))
+    EXPECT_EQ(registersAfter([&](const ProductOperands& operands) { each.single(form, operands); }),
               expected);
 }
 

@@ -7,6 +7,7 @@
 #include "emulator/instructions/matrix/moves.h"
 #include "emulator/instructions/matrix/warp_product.h"
 #include "emulator/instructions/matrix/warpgroup_product.h"
+#include "ocelot/ptx/matrix_shape.h"
 #include "ocelot/support/error.h"
 
 namespace ocelot::emulator {
@@ -23,10 +24,13 @@ void requireOperandCounts(const Operation& operation, size_t results, size_t sou
 
 DetailedHandler productHandler(const Operation& operation, bool isExact) {
   const MmaFragments product(operation);
-  if (const size_t count = operation.results.size() / product.d.registers();
-      count > 1 && operation.results.size() == count * product.d.registers() &&
-      operation.sources.size() == count * (product.metadataSource() + 1))
-    return warpBatchHandler(operation, count);
+  const size_t count = operation.results.size() / product.d.registers();
+  const size_t ofFactors = product.a.registers() + product.b.registers();
+  for (size_t length = count > 1 ? 1 : 2; length <= ptx::kMaxChainLength; ++length)
+    if (!product.isSparse() && !operation.has(Modifier::BlockScale) &&
+        operation.results.size() == count * product.d.registers() &&
+        operation.sources.size() == count * (length * ofFactors + product.c.registers() + 1))
+      return warpBatchHandler(operation, count, length);
   requireOperandCounts(operation, product.d.registers(),
                        product.metadataSource() + (product.isSparse() ? 2 : 0) +
                            (operation.has(Modifier::BlockScale) ? 6 : 0));
@@ -44,9 +48,12 @@ DetailedHandler decodeMatrixOperation(const Operation& operation, bool isExact) 
     requireOperandCounts(operation, 0, 1 + tileCountOf(operation));
     return {tileMoveHandler(operation)};
   case Opcode::Movmatrix: return {tileMoveHandler(operation)};
-  case Opcode::WmmaLoad:
-    requireOperandCounts(operation, storedFragment(operation).registers(), 1, 1);
+  case Opcode::WmmaLoad: {
+    const Fragment fragment = storedFragment(operation);
+    if (operation.results.size() != fragment.distinctRegisters())
+      requireOperandCounts(operation, fragment.registers(), 1, 1);
     return fragmentMoveHandler(operation);
+  }
   case Opcode::WmmaStore:
     requireOperandCounts(operation, 0, 1 + storedFragment(operation).registers(), 1);
     return fragmentMoveHandler(operation);

@@ -17,7 +17,7 @@
 #include <array>
 
 #include "emulator/operand.h"
-#include "ocelot/ptx/type.h"
+#include "ocelot/ptx/matrix_shape.h"
 
 namespace ocelot::emulator {
 
@@ -41,6 +41,11 @@ struct ProductForm {
   bool isSparse = false;
   bool negates = false;
   unsigned scalesPerLine = 0;  ///< With block scaling, the equal blocks along K
+
+  /// The tiles of eight columns of C or D.
+  [[gnu::always_inline]] size_t tilesInColumn(ptx::Type sum) const {
+    return size_t{rowTiles} * (sum == ptx::Type::F16 ? 1 : 2);
+  }
 
   [[gnu::always_inline]] bool operator==(const ProductForm&) const = default;
 };
@@ -83,12 +88,17 @@ using MicroKernel = void (*)(const ProductForm& form, const ProductOperands& ope
 /// Dense, unscaled products of one form, which may share factors. Together, their different A and
 /// B may have kMaxBatchElements elements. Needs: no D is the C of another product.
 struct ProductBatch {
+  /// Eight columns of one product. Terms with the same A are quickest in a row.
   struct Term {
-    size_t a, b;  ///< Indices into the lists of factors
+    // NOLINTBEGIN(modernize-avoid-c-arrays): see LineScales
+    size_t a[ptx::kMaxChainLength];  ///< Indices into the list of A
+    size_t b[ptx::kMaxChainLength];  ///< These count the column tiles of the list of B
+    // NOLINTEND(modernize-avoid-c-arrays)
     size_t c, d;  ///< The first tiles among the sources and the results
   };
 
-  const size_t* a;  ///< The first tile of each different A among the sources
+  size_t chainLength;  ///< The pairs of factors whose products each term adds to its sums
+  const size_t* a;     ///< The first tile of each different A among the sources
   size_t countOfA;
   const size_t* b;
   size_t countOfB;
@@ -96,7 +106,7 @@ struct ProductBatch {
   size_t termCount;
 };
 
-inline constexpr size_t kMaxBatchElements = 4096;
+inline constexpr size_t kMaxBatchElements = 8192;
 
 using BatchKernel = void (*)(const ProductForm& form, const ProductBatch& batch, Tiles sources,
                              Tiles results);
@@ -109,8 +119,8 @@ struct MicroKernels {
 
 MicroKernels baselineMicroKernelsFor(const ProductForm& form);
 /// These exist only on x86, and may be called only if the CPU has those instructions. The one for
-/// AVX-512 needs an even number of row tiles.
+/// AVX-512 needs an even number of row tiles, and VNNI for integers.
 MicroKernels avx2MicroKernelsFor(const ProductForm& form);
-MicroKernels avx512MicroKernelsFor(const ProductForm& form);
+MicroKernels avx512MicroKernelsFor(const ProductForm& form, bool usesBf16);
 
 }  // namespace ocelot::emulator

@@ -3,7 +3,7 @@
 #ifdef __x86_64__
 namespace ocelot::emulator {
 
-MicroKernels avx2MicroKernelsFor(const ProductForm& form) { return microKernelsOfWidth<8>(form); }
+MicroKernels avx2MicroKernelsFor(const ProductForm& form) { return x86MicroKernelsFor<8>(form); }
 
 }  // namespace ocelot::emulator
 #endif

@@ -5,9 +5,9 @@ namespace ocelot::emulator {
 MicroKernels baselineMicroKernelsFor([[maybe_unused]] const ProductForm& form) {
 #ifdef __x86_64__
   // Code for each common form takes long to compile, and x86 CPUs without AVX2 are rare.
-  return {multiplyTiles<4>, multiplyBatch<4>};
+  return {multiplyTiles<FloatProducts<4>>, multiplyBatch<FloatProducts<4>>};
 #else
-  return microKernelsOfWidth<4>(form);
+  return microKernelsFor<FloatProducts<4>>(form);
 #endif
 }
 

@@ -104,7 +104,7 @@ struct FragmentPlacement {
     const bool isRowMajor = operation.has(Modifier::Row);
     const bool isLoad = operation.opcode() == Opcode::WmmaLoad;
     elementBits = bitsOf(operation.type());
-    registers = fragment.registers();
+    registers = isLoad ? unsigned(operation.results.size()) : fragment.registers();
     rowCount = isRowMajor ? fragment.rows() : fragment.columns();
     rowLength = isRowMajor ? fragment.columns() : fragment.rows();
     // The stride is optional. It follows the address of a load, or the fragment of a store.

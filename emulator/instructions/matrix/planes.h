@@ -3,7 +3,8 @@
 // Widens the factors of a micro-kernel to floats, with vectors of `Width` of them.
 //
 // A plane is 32 floats from one tile, of which lane 4 * line + t holds the element at
-// k = 4 * plane + t. A stays in planes, and B is transposed into rows of eight columns.
+// k = 4 * plane + t. A stays in planes, and B is transposed into rows of eight columns. Where
+// `Products` (word_products.h) has two factors in a word, such a pair takes the place of a float.
 
 #ifdef __F16C__
 #include <immintrin.h>
@@ -74,42 +75,36 @@ static inline Vector<float, Width> widenPlane(const std::byte* lines) {
   }
 }
 
-/// Calls `body.operator()<type>()` for the type of a factor.
-template <class Body>
+/// Calls `body.operator()<type>()` for the type of a factor, which `Products` must take.
+template <class Products, class Body>
 static inline void withFactorType(ptx::Type type, Body body) {
   using enum ptx::Type;
-  switch (type) {
-  case F16: return body.template operator()<F16>();
-  case Bf16: return body.template operator()<Bf16>();
-  case Tf32: return body.template operator()<Tf32>();
-  case E4m3: return body.template operator()<E4m3>();
-  case E5m2: return body.template operator()<E5m2>();
-  case E3m2: return body.template operator()<E3m2>();
-  case E2m3: return body.template operator()<E2m3>();
-  case E2m1: return body.template operator()<E2m1>();
-  case S8: return body.template operator()<S8>();
-  case U8: return body.template operator()<U8>();
-  case S4: return body.template operator()<S4>();
-  default: return body.template operator()<U4>();
-  }
+  constexpr std::array kTypes{F16, Bf16, Tf32, E4m3, E5m2, E3m2, E2m3, E2m1, S8, U8, S4, U4};
+  unrolled<kTypes.size()>([&]<unsigned Index> {
+    if constexpr (constexpr ptx::Type kType = kTypes[Index]; Products::takes(kType))
+      if (type == kType) body.template operator()<kType>();
+  });
 }
 
+template <class Products, ptx::Type Element>
+constexpr unsigned kPlanesPerTile = 32 / bitsOf(Element) / Products::kFactorsPerWord;
+
 /// Fills `planes[plane][row tile][32]`, and returns the number of planes.
-template <unsigned Width>
+template <class Products>
 static inline size_t widenA(const ProductForm& form, Tiles tiles, float* planes) {
   const size_t planeStride = form.rowTiles * kPlaneSize;
   const size_t depthTiles = form.depthTiles / (form.isSparse ? 2 : 1);
   size_t count = 0;
   size_t tile = 0;
-  withFactorType(form.a, [&]<ptx::Type Element> {
-    constexpr unsigned kPlanes = 32 / bitsOf(Element);
+  withFactorType<Products>(form.a, [&]<ptx::Type Element> {
+    constexpr unsigned kPlanes = kPlanesPerTile<Products, Element>;
     for (; count < depthTiles * kPlanes; count += kPlanes) {
       for (size_t row = 0; row < planeStride; row += kPlaneSize) {
         const std::byte* lines = tiles[tile++];
         unrolled<kPlanes>([&]<unsigned Plane> {
-          for (size_t lane = 0; lane < kPlaneSize; lane += Width)
+          for (size_t lane = 0; lane < kPlaneSize; lane += Products::kWidth)
             storeVector(planes + (count + Plane) * planeStride + row + lane,
-                        widenPlane<Element, Plane, Width>(lines + 4 * lane));
+                        Products::template widen<Element, Plane>(lines + 4 * lane));
         });
       }
     }
@@ -117,27 +112,46 @@ static inline size_t widenA(const ProductForm& form, Tiles tiles, float* planes)
   return count;
 }
 
-/// Fills `rows[column tile][k][8]`. Each row has its even columns first.
-template <unsigned Width>
-static inline void widenB(ptx::Type type, Tiles tiles, size_t count, float* rows) {
+/// Stores a plane of B as four rows, each with its even columns first. `vectorAt(line)` is the
+/// vector of the plane that starts with that line.
+template <unsigned Width, class VectorAt>
+static inline void transposePlane(VectorAt vectorAt, float* rows) {
   using Floats = Vector<float, Width>;
-  withFactorType(type, [&]<ptx::Type Element> {
+  if constexpr (Width == 16) {
+    const Floats upper = vectorAt(0);
+    const Floats lower = vectorAt(4);
+    unrolled<2>([&]<unsigned Half> {
+      storeVector(rows + size_t{Half} * Width, shuffle<Width>(upper, lower, [](unsigned at) {
+                    return 4 * (at % 4 * 2 + at % 8 / 4) + 2 * Half + at / 8;
+                  }));
+    });
+  } else {
+    for (size_t first = 0; first < 8; first += Width) {
+      const auto columns = [&](size_t pair) { return vectorAt(2 * pair + first / 4); };
+      const Floats low01 = interleave<0, float>(columns(0), columns(1));
+      const Floats high01 = interleave<1, float>(columns(0), columns(1));
+      const Floats low23 = interleave<0, float>(columns(2), columns(3));
+      const Floats high23 = interleave<1, float>(columns(2), columns(3));
+      storeVector(rows + first, interleave<0, double>(low01, low23));
+      storeVector(rows + first + 8, interleave<1, double>(low01, low23));
+      storeVector(rows + first + 16, interleave<0, double>(high01, high23));
+      storeVector(rows + first + 24, interleave<1, double>(high01, high23));
+    }
+  }
+}
+
+/// Fills `rows[column tile][k][8]`.
+template <class Products>
+static inline void widenB(ptx::Type type, Tiles tiles, size_t count, float* rows) {
+  withFactorType<Products>(type, [&]<ptx::Type Element> {
     for (size_t tile = 0; tile < count; ++tile) {
       const std::byte* lines = tiles[tile];
-      unrolled<32 / bitsOf(Element)>([&]<unsigned Plane> {
-        for (size_t first = 0; first < 8; first += Width) {
-          const auto columns = [&](size_t pair) {
-            return widenPlane<Element, Plane, Width>(lines + 32 * pair + 4 * first);
-          };
-          const Floats low01 = interleave<0, float>(columns(0), columns(1));
-          const Floats high01 = interleave<1, float>(columns(0), columns(1));
-          const Floats low23 = interleave<0, float>(columns(2), columns(3));
-          const Floats high23 = interleave<1, float>(columns(2), columns(3));
-          storeVector(rows + first, interleave<0, double>(low01, low23));
-          storeVector(rows + first + 8, interleave<1, double>(low01, low23));
-          storeVector(rows + first + 16, interleave<0, double>(high01, high23));
-          storeVector(rows + first + 24, interleave<1, double>(high01, high23));
-        }
+      unrolled<kPlanesPerTile<Products, Element>>([&]<unsigned Plane> {
+        transposePlane<Products::kWidth>(
+            [&](size_t line) {
+              return Products::template widen<Element, Plane>(lines + line * kLineBytes);
+            },
+            rows);
         rows += kPlaneSize;
       });
     }
@@ -230,19 +244,22 @@ static inline void scalePlanes(float* planes, size_t count, size_t stride, const
   }
 }
 
-/// Widens A, and applies its metadata, scales and sign. Returns the number of planes.
-template <unsigned Width>
+/// Widens A, and applies its metadata, scales and sign, which only floats can have. Returns the
+/// number of planes.
+template <class Products>
 static inline size_t prepareA(const ProductForm& form, const ProductOperands& operands,
                               float* planes) {
-  size_t count = widenA<Width>(form, operands.a, planes);
+  constexpr unsigned kWidth = Products::kWidth;
+  size_t count = widenA<Products>(form, operands.a, planes);
+  if constexpr (Products::kFactorsPerWord > 1) return count;
   if (form.isSparse) {
-    expandA<Width>(form, operands.metadata, planes, count);
+    expandA<kWidth>(form, operands.metadata, planes, count);
     count *= 2;
   }
   for (size_t row = 0; form.scalesPerLine != 0 && row < form.rowTiles; ++row)
-    scalePlanes<Width>(planes + row * kPlaneSize, count, form.rowTiles * kPlaneSize,
-                       operands.scalesOfA + row * kTileLines, form.scalesPerLine,
-                       [](unsigned index) { return index / 4; });
+    scalePlanes<kWidth>(planes + row * kPlaneSize, count, form.rowTiles * kPlaneSize,
+                        operands.scalesOfA + row * kTileLines, form.scalesPerLine,
+                        [](unsigned index) { return index / 4; });
   if (form.negates)
     for (size_t index = 0; index < count * form.rowTiles * kPlaneSize; ++index)
       planes[index] = -planes[index];
@@ -250,15 +267,15 @@ static inline size_t prepareA(const ProductForm& form, const ProductOperands& op
 }
 
 /// Widens and scales `count` column tiles of B.
-template <unsigned Width>
+template <class Products>
 static inline void prepareB(const ProductForm& form, const ProductOperands& operands, size_t first,
                             size_t count, size_t planesPerTile, float* rows) {
-  widenB<(Width < 8 ? Width : 8)>(form.b, operands.b.from(first * form.depthTiles),
-                                  count * form.depthTiles, rows);
+  widenB<Products>(form.b, operands.b.from(first * form.depthTiles), count * form.depthTiles, rows);
   for (size_t column = 0; form.scalesPerLine != 0 && column < count; ++column)
-    scalePlanes<Width>(rows + column * planesPerTile * kPlaneSize, planesPerTile, kPlaneSize,
-                       operands.scalesOfB + (first + column) * kTileLines, form.scalesPerLine,
-                       [](unsigned index) { return index % 4 * 2 + index % 8 / 4; });
+    scalePlanes<Products::kWidth>(rows + column * planesPerTile * kPlaneSize, planesPerTile,
+                                  kPlaneSize, operands.scalesOfB + (first + column) * kTileLines,
+                                  form.scalesPerLine,
+                                  [](unsigned index) { return index % 4 * 2 + index % 8 / 4; });
 }
 
 }  // namespace ocelot::emulator

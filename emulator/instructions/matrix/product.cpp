@@ -83,8 +83,11 @@ bool areModerate(std::span<const LineScales> lines, unsigned count) {
 MicroKernels fastestMicroKernelsFor(const ProductForm& form) {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
-      form.rowTiles % 2 == 0)
-    return avx512MicroKernelsFor(form);
+      form.rowTiles % 2 == 0 && (form.d != Type::S32 || __builtin_cpu_supports("avx512vnni"))) {
+    // Only AMD's cores do as many dot products of bf16 in a cycle as fused multiply-adds.
+    return avx512MicroKernelsFor(form,
+                                 __builtin_cpu_supports("avx512bf16") && __builtin_cpu_is("amd"));
+  }
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
     return avx2MicroKernelsFor(form);
 #endif

@@ -129,24 +129,25 @@ void multiplyAny(const Issue& issue) {
 /// The products of one operation, in parts whose factors fit in the micro-kernel's buffer.
 class WarpBatch {
  public:
-  WarpBatch(const Operation& operation, size_t count)
+  WarpBatch(const Operation& operation, size_t count, size_t chainLength)
       : fragments_(operation),
         form_(formOf(operation, fragments_)),
-        kernel_(fastestMicroKernelsFor(form_).batch) {
+        kernel_(fastestMicroKernelsFor(form_).batch),
+        chainLength_(chainLength) {
     const size_t sizeOfA = size_t{fragments_.a.rows()} * fragments_.a.columns();
     const size_t sizeOfB = size_t{fragments_.b.rows()} * fragments_.b.columns();
     for (size_t index = 0; index < count; ++index) {
-      if (parts_.empty() ||
-          (parts_.back().a.size() + 1) * sizeOfA + (parts_.back().b.size() + 1) * sizeOfB >
-              kMaxBatchElements)
+      if (parts_.empty() || (parts_.back().a.size() + chainLength) * sizeOfA +
+                                    (parts_.back().b.size() + chainLength) * sizeOfB >
+                                kMaxBatchElements)
         parts_.emplace_back();
-      Part& part = parts_.back();
-      const size_t a = index * (operation.sources.size() / count);
-      const size_t b = a + fragments_.a.registers();
-      part.terms.push_back({indexAmong(part.a, operation, a, fragments_.a),
-                            indexAmong(part.b, operation, b, fragments_.b),
-                            b + fragments_.b.registers(), index * fragments_.d.registers()});
+      addProduct(operation, index * (operation.sources.size() / count),
+                 index * fragments_.d.registers());
     }
+    for (Part& part : parts_)
+      std::ranges::sort(part.terms, {}, [](const ProductBatch::Term& term) {
+        return std::pair(term.a[0], term.d);
+      });
   }
 
   static void run(const Issue& issue) {
@@ -154,8 +155,8 @@ class WarpBatch {
     const auto& self = *static_cast<const WarpBatch*>(issue.instruction->details);
     for (const Part& part : self.parts_)
       self.kernel_(self.form_,
-                   {part.a.data(), part.a.size(), part.b.data(), part.b.size(), part.terms.data(),
-                    part.terms.size()},
+                   {self.chainLength_, part.a.data(), part.a.size(), part.b.data(), part.b.size(),
+                    part.terms.data(), part.terms.size()},
                    {issue.instruction->sources, issue.registers},
                    {issue.instruction->results, issue.registers});
   }
@@ -165,6 +166,25 @@ class WarpBatch {
     std::vector<size_t> a, b;
     std::vector<ProductBatch::Term> terms;
   };
+
+  /// Adds the product whose operands start at this source and this result to the last part.
+  void addProduct(const Operation& operation, size_t source, size_t result) {
+    Part& part = parts_.back();
+    for (size_t column = 0; column < form_.columnTiles; ++column) {
+      ProductBatch::Term term{};
+      size_t next = source;
+      for (size_t link = 0; link < chainLength_; ++link) {
+        term.a[link] = indexAmong(part.a, operation, next, fragments_.a);
+        next += fragments_.a.registers();
+        term.b[link] =
+            indexAmong(part.b, operation, next, fragments_.b) * form_.columnTiles + column;
+        next += fragments_.b.registers();
+      }
+      term.c = next + column * form_.tilesInColumn(form_.c);
+      term.d = result + column * form_.tilesInColumn(form_.d);
+      part.terms.push_back(term);
+    }
+  }
 
   /// Adds the fragment that starts at this source, unless `factors` has one of the same registers.
   static size_t indexAmong(std::vector<size_t>& factors, const Operation& operation, size_t start,
@@ -185,13 +205,14 @@ class WarpBatch {
   MmaFragments fragments_;
   ProductForm form_;
   BatchKernel kernel_;
+  size_t chainLength_;
   std::vector<Part> parts_;
 };
 
 }  // namespace
 
-DetailedHandler warpBatchHandler(const Operation& operation, size_t count) {
-  return {WarpBatch::run, std::make_shared<const WarpBatch>(operation, count)};
+DetailedHandler warpBatchHandler(const Operation& operation, size_t count, size_t chainLength) {
+  return {WarpBatch::run, std::make_shared<const WarpBatch>(operation, count, chainLength)};
 }
 
 DetailedHandler warpProductHandler(const Operation& operation, bool isExact) {
