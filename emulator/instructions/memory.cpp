@@ -119,7 +119,7 @@ struct CopyAndFill {
     // row.
     constexpr unsigned kLanesPerLine = kCacheLine / Size;
     for (unsigned lane = kLanesPerLine - 1; lane < kWarpSize; lane += kLanesPerLine)
-      __builtin_prefetch(sources[lane] + kCacheLine, 0, 2);
+      __builtin_prefetch(sources[lane] + kCacheLine);
   }
 };
 

@@ -108,9 +108,12 @@ class AccessEmitter : Access {
           [&] { return accessPossibleLanes([&](unsigned lane) { return pointerOf(lane); }); },
           [&] { return accessLaneByLane(Note::LaneByLaneIfIrregular); });
     const std::optional<LaneSpacing> spacing = knownSpacing();
-    if (!spacing) return accessIrregular();
-    auto found = findVectorSpans(*spacing, bits / 8, count, isStore(), e.possibleLanes);
-    if (!found) return accessStrided(*spacing);
+    auto found = spacing ? findVectorSpans(*spacing, bits / 8, count, isStore(), e.possibleLanes)
+                         : std::nullopt;
+    if (!found) {
+      if (loadsRowsOfTile() && needsPrefetch()) prefetchRows();
+      return spacing ? accessStrided(*spacing) : accessIrregular();
+    }
     const SpanAccess spans(*this, *spacing, std::move(*found));
     if (needsPrefetch()) spans.prefetchAhead();
     if (isSafeInAllLanes(*spacing)) return spans.blended(storedPackets_);
@@ -130,6 +133,20 @@ class AccessEmitter : Access {
     if (std::any_of(first, end, isNear)) return false;
     e.prefetched.emplace(base, operation.offset);
     return true;
+  }
+
+  /// Kernels fill their tiles with wide loads, in which a few adjacent lanes share each row. No CPU
+  /// follows so many short streams on its own.
+  bool loadsRowsOfTile() const {
+    return !isStore() && count * bits / 8 >= kWidePacketSize &&
+           !e.plan.dependence().isScattered(operation.address());
+  }
+
+  void prefetchRows() {
+    constexpr unsigned kFewestLanesInRow = 2;
+    PendingPrefetch& rows = e.pendingPrefetches.emplace_back();
+    for (unsigned lane = 0; lane < e.lanes; lane += kFewestLanesInRow)
+      rows.push_back({pointerOf(lane), 1});
   }
 
   Value* hasItsSpacing() {
