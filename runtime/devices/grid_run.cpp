@@ -1,11 +1,11 @@
 #include "runtime/devices/grid_run.h"
 
-#include <cfenv>
 #include <thread>
 
 #include "emulator/executable.h"
 #include "emulator/instructions/combined_updates.h"
 #include "ocelot/support/permutation.h"
+#include "runtime/devices/default_floating_point.h"
 #include "runtime/devices/device.h"
 #include "runtime/devices/fault_guard.h"
 #include "runtime/devices/spin_wait.h"
@@ -24,22 +24,6 @@ uint64_t residencyOnLargeGpu(Dim3 blockDim) {
   return kMultiprocessors * std::min<uint64_t>(DeviceLimits::kBlocksPerMultiprocessor,
                                                kThreadsPerMultiprocessor / blockDim.volume());
 }
-
-/// Gives kernels the default floating-point environment. The program may have changed the rounding
-/// mode, or turned on flush-to-zero with -ffast-math.
-class ScopedDefaultFloatingPoint {
- public:
-  ScopedDefaultFloatingPoint() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  ScopedDefaultFloatingPoint(const ScopedDefaultFloatingPoint&) = delete;
-  ScopedDefaultFloatingPoint& operator=(const ScopedDefaultFloatingPoint&) = delete;
-  ~ScopedDefaultFloatingPoint() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_{};
-};
 
 /// Observers of different streams' launches may share state, so observed clusters run one at
 /// a time.

@@ -1,5 +1,6 @@
 #include "runtime/devices/workers.h"
 
+#include "runtime/devices/default_floating_point.h"
 #include "runtime/devices/fault_guard.h"
 
 namespace ocelot::runtime {
@@ -40,7 +41,10 @@ void Workers::runTasks(size_t count, const std::function<void(size_t)>& task) {
 void Workers::runTasksOfGrids(size_t count, const std::function<void(size_t)>& task) {
   catchFaults();
   const UnblockedFaults unblocked;
-  runTasks(count, task);
+  runTasks(count, [&](size_t index) {
+    const ScopedDefaultFloatingPoint forAllOfItsGrids;
+    task(index);
+  });
 }
 
 void Workers::fillSlot() {

@@ -36,6 +36,10 @@ TEST_F(Fusion, KeepsTheResultsOfRandomSequencesWithOverlappingArguments) {
     EXPECT_THAT(lines, testing::Contains(testing::AllOf(HasSubstr("fused"), HasSubstr(kernel))));
 }
 
+TEST_F(Fusion, JoinsLaunchesThatFitInTheCacheToo) {
+  EXPECT_THAT(messagesOf({"small", "200"}), HasSubstr("fused"));
+}
+
 TEST_F(Fusion, LeavesMemoryWithTwoAddressesAlone) {
   EXPECT_THAT(messagesOf({"mapped-twice"}), Not(HasSubstr("fused")));
 }

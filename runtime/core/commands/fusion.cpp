@@ -15,9 +15,11 @@ using Grids = std::span<const FusibleGrid* const>;
 
 /// Half of a small second-level cache.
 constexpr uint64_t kBytesPerChunk = 256 << 10;
-/// A launch that touches less stays in the cache anyway.
-constexpr uint64_t kMinFusedBytes = 1 << 20;
-constexpr uint64_t kMinChunksPerWorker = 4;
+/// A launch that touches less stays in the cache anyway. Fusing it saves only the workers' waits.
+constexpr uint64_t kLargeLaunchBytes = 1 << 20;
+/// For more even loads, a worker gets this many chunks if each then has kLeastBytesPerChunk.
+constexpr uint64_t kChunksPerWorker = 4;
+constexpr uint64_t kLeastBytesPerChunk = 128 << 10;
 constexpr uint64_t kMaxChunks = 2048;
 constexpr size_t kMaxRememberedPlans = 256;
 
@@ -63,8 +65,10 @@ FusionPlan cutIntoChunks(const Candidates& candidates, unsigned workers) {
   constexpr uint64_t kCommonMultiple = 12;
   const auto blocksIn = [](const FusibleGrid* grid) { return grid->launch.grid.volume(); };
   const Dim3 smallest = std::ranges::min(candidates.grids, {}, blocksIn)->launch.grid;
-  const uint64_t wanted = std::min(
-      std::max(candidates.bytes() / kBytesPerChunk, kMinChunksPerWorker * workers), kMaxChunks);
+  const uint64_t forBalance = std::clamp<uint64_t>(
+      candidates.bytes() / kLeastBytesPerChunk, uint64_t{2} * workers, kChunksPerWorker * workers);
+  const uint64_t wanted =
+      std::min(std::max(candidates.bytes() / kBytesPerChunk, forBalance), kMaxChunks);
   const uint64_t perChunk = smallest.volume() / wanted;
   uint64_t unit = perChunk >= kCommonMultiple ? kCommonMultiple : 1;
   if (smallest.volume() / smallest.x >= workers && smallest.volume() != smallest.x)
@@ -163,15 +167,27 @@ FusionPlan provenPlanFor(const Candidates& candidates, unsigned workers) {
 }  // namespace
 
 // Most neighbours cannot be fused, which two chunks of two launches are enough to show.
-FusionPlan planFusion(const std::function<const FusibleGrid*(size_t)>& gridAt, const Memory& memory,
-                      unsigned workers) {
+FusionPlan FusionPlanner::plan(const std::function<const FusibleGrid*(size_t)>& gridAt,
+                               const Memory& memory, unsigned workers) {
   Candidates candidates;
-  if (!candidates.add(gridAt(0), memory) || candidates.bytes() < kMinFusedBytes ||
-      !candidates.add(gridAt(1), memory) ||
-      countSafeLaunches(cutIntoChunks(candidates, workers), candidates.grids, 2) < 2)
-    return {};
-  for (size_t next = 2; next < kMaxFusedLaunches && candidates.add(gridAt(next), memory);) ++next;
-  return provenPlanFor(candidates, workers);
+  if (!candidates.add(gridAt(0), memory)) return {};
+  const bool isSmall = candidates.bytes() < kLargeLaunchBytes;
+  if (isSmall && (workers == 1 || !isTimeToTrySmallLaunch())) return {};
+  FusionPlan plan;
+  if (candidates.add(gridAt(1), memory) &&
+      countSafeLaunches(cutIntoChunks(candidates, workers), candidates.grids, 2) == 2) {
+    for (size_t next = 2; next < kMaxFusedLaunches && candidates.add(gridAt(next), memory);) ++next;
+    plan = provenPlanFor(candidates, workers);
+  }
+  if (isSmall && plan.launches != 0) smallLaunchesSinceFusion_ = 0;
+  return plan;
+}
+
+bool FusionPlanner::isTimeToTrySmallLaunch() {
+  constexpr uint64_t kAlwaysTried = 8;
+  constexpr uint64_t kInterval = 31;  // A prime, so as to reach each launch of a loop
+  const uint64_t earlier = smallLaunchesSinceFusion_++;
+  return earlier < kAlwaysTried || earlier % kInterval == 0;
 }
 
 }  // namespace ocelot::runtime

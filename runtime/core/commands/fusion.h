@@ -1,7 +1,7 @@
 #pragma once
 
 // Fusion: consecutive launches run chunk by chunk, so that what one writes is still in the cache
-// when the next reads it. It needs no new code.
+// when the next reads it. The workers also wait for each other less often. It needs no new code.
 //
 // Each grid is cut into the same number of chunks of consecutive thread blocks. A worker takes a
 // chunk's number, and runs that chunk of each launch in turn:
@@ -14,6 +14,7 @@
 // the launches' real arguments (ocelot/analysis/footprint.h), so aliased and overlapping arguments
 // need no special care. Memory that may be mapped at two addresses is never fused.
 
+#include <atomic>
 #include <functional>
 
 #include "runtime/core/memory/memory.h"
@@ -23,7 +24,7 @@ namespace ocelot::runtime {
 
 inline constexpr size_t kMaxFusedLaunches = 16;
 
-/// A quick test that rules out launches too small to leave the cache.
+/// A quick test that rules out launches too small to repay the proof.
 inline bool isLargeEnoughToFuse(Dim3 grid, Dim3 block) {
   constexpr uint64_t kMinBlocks = 16;
   constexpr uint64_t kMinThreads = 1 << 15;
@@ -43,9 +44,18 @@ struct FusionPlan {
   std::vector<uint64_t> blocksPerChunk{};
 };
 
-/// Finds how many of the first launches can be fused. `gridAt(n)` is null if there is no launch n,
-/// or if it is not fusible. It is called for n = 0, 1, ..., and only as far as needed.
-FusionPlan planFusion(const std::function<const FusibleGrid*(size_t)>& gridAt, const Memory& memory,
-                      unsigned workers);
+class FusionPlanner {
+ public:
+  /// Finds how many of the first launches can be fused. `gridAt(n)` is null if there is no launch
+  /// n, or if it is not fusible. It is called for n = 0, 1, ..., and only as far as needed.
+  FusionPlan plan(const std::function<const FusibleGrid*(size_t)>& gridAt, const Memory& memory,
+                  unsigned workers);
+
+ private:
+  /// A failed attempt adds noticeably to a small launch, so after several it tries only a few.
+  bool isTimeToTrySmallLaunch();
+
+  std::atomic<uint64_t> smallLaunchesSinceFusion_ = 0;
+};
 
 }  // namespace ocelot::runtime

@@ -1,10 +1,9 @@
 #pragma once
 
 #include "runtime/core/commands/device_runtime.h"
+#include "runtime/core/commands/fusion.h"
 
 namespace ocelot::runtime {
-
-struct FusionPlan;
 
 /// A launch of a graph. Nodes of equal depth do not depend on each other.
 struct KernelNode {
@@ -52,6 +51,7 @@ class LaunchRunner {
   const Backends& backends_;
   const Observers& observers_;
   const DeviceRuntime::Services& services_;
+  FusionPlanner fusionPlanner_;
   std::atomic<uint64_t> matchingLaunches_ = 0;
 };
 

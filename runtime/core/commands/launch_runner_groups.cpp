@@ -52,7 +52,7 @@ size_t LaunchRunner::runFirst(std::span<const KernelLaunch* const> launches) {
   };
   const FusionPlan plan =
       launches.size() > 1 && mayGroupLaunches()
-          ? planFusion(gridAt, launches[0]->context->memory, backends_.workers().count())
+          ? fusionPlanner_.plan(gridAt, launches[0]->context->memory, backends_.workers().count())
           : FusionPlan{};
   if (plan.launches == 0) {
     run(*launches[0]);
