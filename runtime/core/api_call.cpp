@@ -19,7 +19,7 @@ std::recursive_mutex& apiMutex() {
 ApiCall::ApiCall() noexcept {
   const Settings* settings = processSettings();
   if (settings == nullptr) return;
-  const ObserverNeeds needs = observerNeedsFor(*settings);
+  thread_local const ObserverNeeds needs = observerNeedsFor(*settings);
   if (needs.serialExecution) apiLock_ = std::unique_lock(apiMutex());
   if (!needs.apiCalls || outermostCall != nullptr) return;
   isReported_ = true;
