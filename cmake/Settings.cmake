@@ -22,7 +22,7 @@ add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wconversion -Wno-s
 # Clang objects to libstdc++ 12's own use of get_temporary_buffer, in every stable sort.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 # GCC otherwise spends up to a tenth of its time collecting garbage.
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=400000>)
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1000000>)
 if(OCELOT_WERROR)
   add_compile_options(-Werror)
 endif()

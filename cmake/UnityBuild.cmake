@@ -33,6 +33,7 @@ if(NOT OCELOT_UNITY_BUILD)
   set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
 endif()
 
-# The headers to precompile for a target that has many units.
-set(COMMON_HEADERS <algorithm> <array> <functional> <map> <memory> <optional> <ranges> <set> <span> <string>
-                   <unordered_map> <vector> <fmt/core.h>)
+# The headers to precompile for a target that has many units. It adds those of the project that most of them
+# include, whose class templates are then instantiated once. Only targets with the same options may share the result.
+set(COMMON_HEADERS <algorithm> <array> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional> <ranges>
+                   <set> <span> <string> <unordered_map> <vector> <fmt/format.h>)

@@ -36,6 +36,8 @@ set(micro_kernel instructions/matrix/micro_kernel)
 set_source_files_properties(${micro_kernel}_baseline.cpp ${micro_kernel}_avx2.cpp ${micro_kernel}_avx512.cpp PROPERTIES
                             COMPILE_OPTIONS "-ffp-contract=fast;-fno-sanitize=address,undefined" SKIP_PRECOMPILE_HEADERS ON)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # Few x86 CPUs lack AVX2.
+  set_property(SOURCE ${micro_kernel}_baseline.cpp APPEND PROPERTY COMPILE_OPTIONS ${OPTIMISE_LIGHTLY})
   set_property(SOURCE ${micro_kernel}_avx2.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx2 -mfma -mf16c)
   set_property(SOURCE ${micro_kernel}_avx512.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx512bw -mavx512vl -mfma -mf16c)
 endif()

@@ -5,6 +5,7 @@ ocelot_compile_by_folder(ocelot_instrument DEPTH 1)
 # In gpu/, `Space` is the PTX IR's. In the other folders it is that of the tools' header.
 file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cpp)
 set_source_files_properties(${gpu_sources} PROPERTIES UNITY_GROUP instrument_gpu)
+target_precompile_headers(ocelot_instrument REUSE_FROM ocelot_base)
 target_link_libraries(ocelot_instrument PUBLIC ocelot_emulator PRIVATE CUDA::headers ${CMAKE_DL_LIBS})
 
 # The build folder has the layout of an installation.

@@ -11,6 +11,7 @@ file(GLOB sources CONFIGURE_DEPENDS read/*.cpp)
 add_library(ocelot_profile_reader STATIC ${sources})
 ocelot_layer_headers(ocelot_profile_reader)
 ocelot_compile_by_folder(ocelot_profile_reader)
+target_precompile_headers(ocelot_profile_reader REUSE_FROM ocelot_base)
 target_link_libraries(ocelot_profile_reader PUBLIC ocelot_base PRIVATE simdjson::simdjson)
 
 set(page "${CMAKE_CURRENT_BINARY_DIR}/report_page.inc")

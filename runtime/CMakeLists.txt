@@ -22,6 +22,7 @@ add_library(ocelot-core SHARED ${core_sources} "${generated}/errors.inc")
 target_include_directories(ocelot-core SYSTEM PRIVATE "${generated}")
 ocelot_layer_headers(ocelot-core)
 ocelot_compile_by_folder(ocelot-core DEPTH 2)
+target_precompile_headers(ocelot-core PRIVATE ${COMMON_HEADERS} [["emulator/executable.h"]] [["emulator/thread_block.h"]])
 set_target_properties(ocelot-core PROPERTIES CXX_VISIBILITY_PRESET default)
 target_link_libraries(ocelot-core PUBLIC ocelot_emulator CUDA::headers
                                   PRIVATE ocelot_instrument ocelot_translator_loader Threads::Threads)
