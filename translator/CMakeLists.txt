@@ -7,8 +7,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/loader.cpp$")
 add_library(ocelot-translator MODULE ${sources})
 ocelot_compile_by_folder(ocelot-translator)
-target_precompile_headers(ocelot-translator PRIVATE ${COMMON_HEADERS} <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>
-                          [["translator/plan/region_plan.h"]] [["translator/translator.h"]])
+target_precompile_headers(ocelot-translator PRIVATE ${COMMON_HEADERS})
 # The time of a compilation goes to LLVM.
 target_compile_options(ocelot-translator PRIVATE ${OPTIMISE_LIGHTLY})
 target_link_libraries(ocelot-translator PRIVATE ocelot_translator_loader LLVM::LLVM Zydis::Zydis)
@@ -17,5 +16,4 @@ ocelot_limit_exports(ocelot-translator)
 # GCC warns falsely of uninitialised values once it has inlined LLVM's containers.
 target_compile_options(ocelot-translator PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 # The macros of <elf.h> have the names of LLVM's enumerators.
-set_source_files_properties(jit/build_id.cpp jit/llvm_lifetime.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-                                                                            SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(jit/build_id.cpp jit/llvm_lifetime.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -86,7 +86,9 @@ void expectAgreementForType(Type factor, Type sum) {
     RandomProduct(form).expectMicroKernelsToAgree();
   };
   expectFor({factor, factor, sum, sum, 1, 1, 1});
+  expectFor({factor, factor, sum, sum, 2, 1, 1});
   expectFor({factor, factor, sum, sum, 2, 1, 2});
+  expectFor({factor, factor, sum, sum, 2, 2, 1});
   expectFor({factor, factor, sum, sum, 2, 2, 2, sum == Type::S32, factor == Type::B1});
   expectFor({factor, factor, Type::None, sum, 2, 9, 2});
   if (factor == Type::B1) return;
@@ -167,6 +169,31 @@ TEST(MicroKernels, GiveTheSameBitsInBatchesOfChains) {
   expectBatchesToAgree(bf16, words(0x807F807F, 0x1F001F00), zero);
   expectBatchesToAgree(bf16, zero, subnormal);
   expectBatchesToAgree({E4m3, E4m3, F32, F32, 2, 1, 2}, zero, subnormal);
+}
+
+// A sum of any f16 and of one product can be subnormal, halfway between two, too large or a NaN.
+TEST(MicroKernels, RoundEveryHalfSumAsTheGeneralProductDoes) {
+  const ProductForm form{Type::F16, Type::F16, Type::F16, Type::F16, 2, 1, 1};
+  std::mt19937 random(1);
+  std::vector<uint32_t> a(size_t{2} * kWarpSize);
+  std::vector<uint32_t> b(kWarpSize);
+  std::vector<uint32_t> c(a.size());
+  for (uint32_t next = 0; next <= UINT16_MAX;) {
+    for (uint32_t& pair : c) pair = next | (next + 1) << 16, next += 2;
+    for (size_t lane = 0; lane < a.size(); lane += 4) a[lane] = (next - random() % 12000) & 0xFFFF;
+    for (size_t lane = 0; lane < b.size(); lane += 4) b[lane] = random() % 2 == 0 ? 0x3C00 : 0xB800;
+    const auto sumsBy = [&](const std::function<void(const ProductOperands&)>& multiply) {
+      std::vector<uint32_t> d(c.size());
+      multiply({tilesAt(a.data()), tilesAt(b.data()), tilesAt(c.data()), tilesAt(d.data())});
+      return d;
+    };
+    const std::vector<uint32_t> expected = sumsBy([&](const ProductOperands& operands) {
+      multiplyByElements(MmaFragments(form), form, operands);
+    });
+    for (const MicroKernels each : runnableMicroKernels(form))
+      ASSERT_EQ(sumsBy([&](const ProductOperands& operands) { each.single(form, operands); }),
+                expected);
+  }
 }
 
 TEST(MicroKernels, AreNotUsedWhereTheyWouldDiffer) {

@@ -43,7 +43,7 @@ struct ProductForm {
   unsigned scalesPerLine = 0;  ///< With block scaling, the equal blocks along K
 
   /// The tiles of eight columns of C or D.
-  [[gnu::always_inline]] size_t tilesInColumn(ptx::Type sum) const {
+  [[gnu::always_inline]] constexpr size_t tilesInColumn(ptx::Type sum) const {
     return size_t{rowTiles} * (sum == ptx::Type::F16 ? 1 : 2);
   }
 

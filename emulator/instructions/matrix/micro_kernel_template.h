@@ -108,19 +108,24 @@ template <class Products>
                              batch.termCount);
 }
 
-/// The forms of most real kernels, which get code without loops or tests: `mma.m16n8k16` and
-/// `wmma.m16n16k16` of f16 and bf16, `mma.m16n8k8` of tf32, `mma.m16n8k32` of s8 and e4m3, and
-/// `m8n8k4` of f64.
+/// The forms of most real kernels, which get code without tests of their types and sizes.
 inline constexpr auto kCommonForms = [] {
   using enum ptx::Type;
-  return std::to_array<ProductForm>({{F16, F16, F32, F32, 2, 1, 2},
-                                     {Bf16, Bf16, F32, F32, 2, 1, 2},
-                                     {F16, F16, F32, F32, 2, 2, 2},
-                                     {Bf16, Bf16, F32, F32, 2, 2, 2},
-                                     {Tf32, Tf32, F32, F32, 2, 1, 2},
-                                     {S8, S8, S32, S32, 2, 1, 2},
-                                     {E4m3, E4m3, F32, F32, 2, 1, 2},
-                                     {F64, F64, F64, F64, 1, 1, 1}});
+  return std::to_array<ProductForm>({
+      {F16, F16, F32, F32, 2, 1, 2},  // mma.m16n8k16
+      {F16, F16, F16, F16, 2, 1, 2},
+      {Bf16, Bf16, F32, F32, 2, 1, 2},
+      {F16, F16, F32, F32, 2, 2, 2},  // wmma.m16n16k16
+      {F16, F16, F16, F16, 2, 2, 2},
+      {Bf16, Bf16, F32, F32, 2, 2, 2},
+      {S8, S8, S32, S32, 2, 2, 1},
+      {F16, F16, F32, F32, 2, 1, 1},  // mma.m16n8k8
+      {Tf32, Tf32, F32, F32, 2, 1, 2},
+      {Tf32, Tf32, F32, F32, 2, 2, 2},  // wmma.m16n16k8
+      {S8, S8, S32, S32, 2, 1, 2},      // mma.m16n8k32
+      {E4m3, E4m3, F32, F32, 2, 1, 2},
+      {F64, F64, F64, F64, 1, 1, 1},  // m8n8k4
+  });
 }();
 
 template <class Products, size_t Index>
@@ -128,7 +133,7 @@ template <class Products, size_t Index>
                                                 const ProductOperands& operands) {
   static constexpr ProductForm kForm = kCommonForms[Index];
   // A warp's sums have usually left the first-level cache since its last turn.
-  unrolled<2 * kForm.rowTiles * kForm.columnTiles>([&]<unsigned Sum> {
+  unrolled<kForm.tilesInColumn(kForm.c) * kForm.columnTiles>([&]<unsigned Sum> {
     const std::byte* lanes = operands.c[Sum];
     __builtin_prefetch(lanes);
     __builtin_prefetch(lanes + 2 * kPlaneSize);

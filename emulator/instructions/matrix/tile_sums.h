@@ -28,8 +28,7 @@ class TileSums {
       if (type == ptx::Type::F32) {
         sum = loadVector<Floats>(c[2 * (tile + next) + odd] + offset);
       } else if (type == ptx::Type::F16) {
-        const Words halves = loadVector<Words>(c[tile + next] + offset) >> (odd == 0 ? 0 : 16);
-        sum = __builtin_bit_cast(Floats, widenSmallFloat<5, 10, Floats>(halves));
+        sum = widenLowerHalves(loadVector<Words>(c[tile + next] + offset) >> (odd == 0 ? 0 : 16));
       } else {
         sum = Floats{};
       }
@@ -68,10 +67,11 @@ class TileSums {
   }
 
   void storeHalves(Tiles d, size_t tile) {
-    forEachVector([&](Floats& sum, size_t next, size_t odd, size_t offset) {
-      std::byte* pairs = d[tile + next] + offset;
-      const Words halves = narrowToHalf<Floats>(__builtin_bit_cast(Words, sum));
-      storeVector(pairs, odd == 0 ? halves : loadVector<Words>(pairs) | halves << 16);
+    unrolled<kVectors>([&]<unsigned Index> {
+      constexpr size_t kLane = size_t{Index} * kWidth;
+      storeVector(d[tile + kLane / kPlaneSize] + 4 * (kLane % kPlaneSize),
+                  narrowToLowerHalves(sums_[0][Index]) | narrowToLowerHalves(sums_[1][Index])
+                                                             << 16);
     });
   }
 
@@ -87,6 +87,40 @@ class TileSums {
             ((before ^ total) & (added ^ total)) >> 31 != 0 ? (before >> 31) + INT32_MAX : total;
       storeVector(d[index] + offset, total);
     });
+  }
+
+  static Floats widenLowerHalves(Words words) {
+#ifdef __F16C__
+    if constexpr (kWidth == 8) {
+      const auto lower = __builtin_bit_cast(__m256i, words & 0xFFFF);
+      return _mm256_cvtph_ps(
+          _mm_packus_epi32(_mm256_castsi256_si128(lower), _mm256_extracti128_si256(lower, 1)));
+    }
+#endif
+#ifdef __AVX512F__
+    if constexpr (kWidth == 16)
+      return _mm512_maskz_cvtph_ps(
+          0xFFFF, _mm512_maskz_cvtepi32_epi16(0xFFFF, __builtin_bit_cast(__m512i, words)));
+#endif
+    return __builtin_bit_cast(Floats, widenSmallFloat<5, 10, Floats>(words));
+  }
+
+  static Words narrowToLowerHalves(Floats sums) {
+    // NOLINTNEXTLINE(misc-redundant-expression): only a NaN differs from itself
+    const Floats canonical = sums != sums ? __builtin_bit_cast(Floats, Words{} + INT32_MAX) : sums;
+#ifdef __F16C__
+    constexpr int kToNearest = _MM_FROUND_TO_NEAREST_INT;
+    if constexpr (kWidth == 8)
+      return __builtin_bit_cast(Words,
+                                _mm256_cvtepu16_epi32(_mm256_cvtps_ph(canonical, kToNearest)));
+#endif
+#ifdef __AVX512F__
+    if constexpr (kWidth == 16)
+      return __builtin_bit_cast(
+          Words, _mm512_maskz_cvtepu16_epi32(0xFFFF,
+                                             _mm512_maskz_cvtps_ph(0xFFFF, canonical, kToNearest)));
+#endif
+    return narrowToHalf<Floats>(__builtin_bit_cast(Words, canonical));
   }
 
   static Floats repeatFour(const float* four) {
