@@ -120,6 +120,34 @@ struct CombinedAtomic {
     return true;
   }
 
+  /// The common case of a warp that adds to whole lines of a row, as gradients and split products
+  /// do. Returns the lanes that are left.
+  static LaneMask combineWholeLines(const Issue& issue, CombinedUpdates& updates) {
+    constexpr unsigned kLanesPerLine = kLineSize / sizeof(T);
+    const auto* bases = issue.source<uint64_t>(OperandName::Address);
+    const uint64_t start = bases[0] + uint64_t(issue.operation().offset);
+    if (bases[1] != bases[0] + sizeof(T) || start % kLineSize != 0 || issue.active != kAllLanes ||
+        issue.operation().sources.size() != 2)
+      return issue.active;
+    const T* data = issue.source<T>(OperandName::Data);
+    uint64_t unusual = 0;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+      unusual |= (bases[lane] - bases[0] - lane * sizeof(T)) | uint64_t(onlyFlushes(data[lane]));
+    if (unusual != 0) return kAllLanes;
+    for (unsigned first = 0; first < kWarpSize; first += kLanesPerLine) {
+      const uint64_t line = start + first * sizeof(T);
+      const uint32_t slot = CombinedUpdates::slotOf(line);
+      if (updates.tags()[slot] != CombinedUpdates::tagOf(line, sizeof(T), kReduction) &&
+          !admit(issue, updates, line, sizeof(T)))
+        return kAllLanes << first;
+      T* sums = reinterpret_cast<T*>(updates.sums() + slot * kLineSize);
+      OCELOT_INDEPENDENT_LANES
+      for (unsigned index = 0; index < kLanesPerLine; ++index)
+        sums[index] = Update{}({sums[index], Update{}({Identity, data[first + index]}), 0, true});
+    }
+    return 0;
+  }
+
   /// The common case of a table that has all its lines in the cache, as a histogram soon has.
   /// Returns whether it is done.
   static bool combineInWholeRange(const Issue& issue, CombinedUpdates& updates) {
@@ -161,8 +189,10 @@ struct CombinedAtomic {
     CombinedUpdates& updates = updatesFor(issue);
     LaneMask left = issue.active;
     if (updates.begin(unsigned(std::popcount(left)))) {
-      if (combineOneLane(issue, updates) || combineInWholeRange(issue, updates)) return;
-      left = combine(issue, updates);
+      if (combineOneLane(issue, updates)) return;
+      left = combineWholeLines(issue, updates);
+      if (left == issue.active)
+        left = combineInWholeRange(issue, updates) ? 0 : combine(issue, updates);
     }
     if (left == 0) return;
     Issue direct = issue;

@@ -38,6 +38,17 @@ __global__ void fillGrowingTable(float* sums) {
   if (i % 5 != 0) atomicAdd(&sums[keyOf(i, 64 + i / 256)], i == kCount / 4 ? -0.0F : 1.0F);
 }
 
+/// Each warp adds to one row of 32. In some, the last lane has the first lane's element.
+__host__ __device__ unsigned placeInRows(unsigned i, unsigned rows) {
+  return keyOf(i / 32, rows) * 32 + (i % (7 * 32) == 31 ? 0 : i % 32);
+}
+
+template <class T>
+__global__ void addToRows(const int* values, unsigned rows, T* sums) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  atomicAdd(&sums[placeInRows(i, rows)], T(values[i]));
+}
+
 /// Threads read what others of their thread block have added, through another pointer.
 __global__ void addAndRead(int* totals, const int* sameTotals, int* seen) {
   atomicAdd(&totals[blockIdx.x], int(threadIdx.x));
@@ -70,6 +81,16 @@ void testBins(const int* values, unsigned count) {
           bins[key].least == expected[key].least && bins[key].count == expected[key].count);
 }
 
+/// A `shift` of 1 makes the rows straddle cache lines.
+template <class T>
+void testRows(const int* values, unsigned rows, unsigned shift) {
+  std::vector<T> expected(size_t{32} * rows + shift);
+  for (int i = 0; i < kCount; ++i) expected[shift + placeInRows(i, rows)] += T(values[i]);
+  const Buffer<T> sums(expected.size());
+  addToRows<T><<<kCount / 128, 128>>>(values, rows, static_cast<T*>(sums) + shift);
+  CHECK_EQ(sums.read(), expected);
+}
+
 }  // namespace
 
 int main() {
@@ -77,6 +98,13 @@ int main() {
   for (int i = 0; i < kCount; ++i) values[i] = i % 23 - 9;
   // The last is more than a worker can hold.
   for (const unsigned count : {1U, 1000U, 300000U}) testBins(values, count);
+  for (const unsigned rows : {3U, 9000U}) {
+    for (const unsigned shift : {0U, 1U}) {
+      testRows<float>(values, rows, shift);
+      testRows<double>(values, rows, shift);
+      testRows<int>(values, rows, shift);
+    }
+  }
 
   std::vector<float> expected(64 + kCount / 256);
   for (int i = 0; i < kCount; ++i)
