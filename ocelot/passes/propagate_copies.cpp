@@ -1,18 +1,39 @@
 #include "ocelot/passes/propagate_copies.h"
 
 #include <optional>
+#include <unordered_map>
 
 #include "ocelot/analysis/use_counts.h"
 
 namespace ocelot::passes {
+namespace {
 
 using namespace kernel;
+
+/// Replaces reads of copies of unchanging values, from each copy to its register's next write.
+template <class HasOneValue>
+void propagateWithin(BasicBlock& block, HasOneValue hasOneValue) {
+  std::unordered_map<Register, Value> copies;
+  for (Operation& operation : block.operations) {
+    for (Value& source : operation.sources)
+      if (const auto copy = source.isConstant ? copies.end() : copies.find(source.reg());
+          copy != copies.end())
+        source = copy->second;
+    for (const Register result : operation.results) copies.erase(result);
+    if (operation.opcode() == Opcode::Mov && hasOneValue(operation.a()))
+      copies.emplace(operation.results[0], operation.a());
+  }
+}
+
+}  // namespace
 
 void propagateCopies(Kernel& kernel) {
   const std::vector<analysis::UseCount> counts = analysis::countUses(kernel);
   const auto hasOneValue = [&](const Value& value) {
     return value.isConstant || counts[value.reg()].writes == 1;
   };
+  for (BasicBlock& block : kernel.blocks) propagateWithin(block, hasOneValue);
+
   std::vector<std::optional<Value>> original(counts.size());
   for (const BasicBlock& block : kernel.blocks)
     for (const Operation& operation : block.operations)
