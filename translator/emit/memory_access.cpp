@@ -205,8 +205,7 @@ class AccessEmitter : Access {
   /// unrolled accesses of wide packets are no more code than a gather's.
   Value* accessStrided(const LaneSpacing& spacing) {
     const auto laneByLane = [&] { return accessLaneByLane(Note::LaneByLane); };
-    const unsigned size = count * bits / 8;
-    if (size < (e.plan.isSmall() ? sizeof(uint32_t) : kWidePacketSize) || isVolatile())
+    if ((!e.plan.isSmall() && count * bits / 8 < kWidePacketSize) || isVolatile())
       return laneByLane();
     const auto unrolled = [&] {
       e.attributeTo(operation, Note::LaneByLane);
