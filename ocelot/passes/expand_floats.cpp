@@ -23,6 +23,19 @@ Expression multiplyAddRoundedToOdd(Type type, const std::vector<Expression>& wid
   return withErrorOfSum(sum, product, widened[2]).toOdd();
 }
 
+/// Before sm_90, CUDA's headers add, subtract and multiply bf16 by an `fma` with a constant.
+Expression multiplyAdd(Type type, std::span<const Expression> sources,
+                       const std::vector<Expression>& widened) {
+  const FloatFormat format = formatOf(type);
+  const uint64_t one = lowBits(format.exponentBits - 1) << format.fractionBits;
+  if (sources[2].constant() == format.signBit())
+    return floatArithmetic(Opcode::Mul, widened[0], widened[1]);
+  if (sources[1].constant() == one) return floatArithmetic(Opcode::Add, widened[0], widened[2]);
+  if (sources[1].constant() == (one | format.signBit()))
+    return floatArithmetic(Opcode::Sub, widened[2], widened[0]);
+  return multiplyAddRoundedToOdd(type, widened);
+}
+
 Expression expandHalfArithmetic(Mnemonic mnemonic, std::span<const Expression> sources) {
   const Type type = mnemonic.type();
   const FloatFormat format = formatOf(type);
@@ -40,7 +53,7 @@ Expression expandHalfArithmetic(Mnemonic mnemonic, std::span<const Expression> s
   mnemonic.setType(0, Type::F32);
   if (mnemonic.opcode() == Opcode::Setp) return {mnemonic, widened, 1};
   if (mnemonic.opcode() == Opcode::Fma)
-    return narrowSingle(multiplyAddRoundedToOdd(type, widened), type);
+    return narrowSingle(multiplyAdd(type, sources, widened), type);
   return narrowSingle(mnemonic.has(Modifier::KeepNan)
                           ? minOrMaxKeepingNan(mnemonic.opcode(), widened[0], widened[1])
                           : Expression(mnemonic, widened),

@@ -1,8 +1,10 @@
 #include "ocelot/passes/propagate_copies.h"
 
+#include <algorithm>
 #include <optional>
 #include <unordered_map>
 
+#include "ocelot/analysis/intervals.h"
 #include "ocelot/analysis/use_counts.h"
 
 namespace ocelot::passes {
@@ -10,15 +12,29 @@ namespace {
 
 using namespace kernel;
 
+/// Makes an integer operation on constants a copy of its result.
+void fold(const Kernel& kernel, Operation& operation) {
+  if (operation.opcode() == Opcode::Mov || !analysis::hasIntervalRule(operation) ||
+      !std::ranges::all_of(operation.sources, &Value::isConstant))
+    return;
+  std::vector<analysis::Interval> sources;
+  for (const Value& source : operation.sources)
+    sources.push_back(analysis::Interval::exactly(source.payload, source.bits));
+  const Register reg = operation.results[0];
+  if (const auto result = evaluate(operation, sources, kernel.registerBits[reg]); result.isExact())
+    operation = copyOperation(reg, Value::constant(result.first, result.bits), operation.origin);
+}
+
 /// Replaces reads of copies of unchanging values, from each copy to its register's next write.
 template <class HasOneValue>
-void propagateWithin(BasicBlock& block, HasOneValue hasOneValue) {
+void propagateWithin(const Kernel& kernel, BasicBlock& block, HasOneValue hasOneValue) {
   std::unordered_map<Register, Value> copies;
   for (Operation& operation : block.operations) {
     for (Value& source : operation.sources)
       if (const auto copy = source.isConstant ? copies.end() : copies.find(source.reg());
           copy != copies.end())
         source = copy->second;
+    fold(kernel, operation);
     for (const Register result : operation.results) copies.erase(result);
     if (operation.opcode() == Opcode::Mov && hasOneValue(operation.a()))
       copies.emplace(operation.results[0], operation.a());
@@ -32,7 +48,7 @@ void propagateCopies(Kernel& kernel) {
   const auto hasOneValue = [&](const Value& value) {
     return value.isConstant || counts[value.reg()].writes == 1;
   };
-  for (BasicBlock& block : kernel.blocks) propagateWithin(block, hasOneValue);
+  for (BasicBlock& block : kernel.blocks) propagateWithin(kernel, block, hasOneValue);
 
   std::vector<std::optional<Value>> original(counts.size());
   for (const BasicBlock& block : kernel.blocks)

@@ -9,7 +9,7 @@
 //
 // Within its own basic block, the copy may be to a register that has other writes too. nvcc starts
 // a loop's counter as a copy of a sum that is still zero, which would make the counter seem to
-// vary.
+// vary. An integer operation on constants counts as a copy of its result.
 //
 // Needs: no register is live at the entry, so that a register's only write dominates its reads.
 

@@ -1,6 +1,8 @@
 // half, bfloat16 and fp8: operators and conversions. The headers implement most of them
-// in plain C++ for the host. For the device, sm_90 has instructions where sm_75 has sequences.
+// in plain C++ for the host. For the device, sm_90 has instructions where sm_75 has sequences,
+// and sm_80 adds and multiplies bfloat16 by `fma` with constants.
 // nvcc: -arch=compute_90
+// nvcc: -arch=compute_80
 // nvcc: -arch=compute_75
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
