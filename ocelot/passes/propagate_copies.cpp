@@ -25,9 +25,9 @@ void fold(const Kernel& kernel, Operation& operation) {
     operation = copyOperation(reg, Value::constant(result.first, result.bits), operation.origin);
 }
 
-/// Replaces reads of copies of unchanging values, from each copy to its register's next write.
-template <class HasOneValue>
-void propagateWithin(const Kernel& kernel, BasicBlock& block, HasOneValue hasOneValue) {
+/// Replaces reads of copies of constants, from each copy to its register's next write. Doing so for
+/// copies of registers would keep coalesce-copies from removing them.
+void propagateConstantsWithin(const Kernel& kernel, BasicBlock& block) {
   std::unordered_map<Register, Value> copies;
   for (Operation& operation : block.operations) {
     for (Value& source : operation.sources)
@@ -36,7 +36,7 @@ void propagateWithin(const Kernel& kernel, BasicBlock& block, HasOneValue hasOne
         source = copy->second;
     fold(kernel, operation);
     for (const Register result : operation.results) copies.erase(result);
-    if (operation.opcode() == Opcode::Mov && hasOneValue(operation.a()))
+    if (operation.opcode() == Opcode::Mov && operation.a().isConstant)
       copies.emplace(operation.results[0], operation.a());
   }
 }
@@ -44,12 +44,11 @@ void propagateWithin(const Kernel& kernel, BasicBlock& block, HasOneValue hasOne
 }  // namespace
 
 void propagateCopies(Kernel& kernel) {
+  for (BasicBlock& block : kernel.blocks) propagateConstantsWithin(kernel, block);
   const std::vector<analysis::UseCount> counts = analysis::countUses(kernel);
   const auto hasOneValue = [&](const Value& value) {
     return value.isConstant || counts[value.reg()].writes == 1;
   };
-  for (BasicBlock& block : kernel.blocks) propagateWithin(kernel, block, hasOneValue);
-
   std::vector<std::optional<Value>> original(counts.size());
   for (const BasicBlock& block : kernel.blocks)
     for (const Operation& operation : block.operations)
