@@ -196,6 +196,11 @@ TEST_P(RandomKernels, ResumeAtALatchThatIsASizeCut) {
   for (const uint64_t seed : {5166U, 5262U}) compareEngines(seed);
 }
 
+// One lane of a slice stores a byte, which LLVM widened to a word with AVX-512.
+TEST_P(RandomKernels, StoreASingleLaneAtItsOwnWidth) {
+  compareEngines(4001422, generateChainKernel);
+}
+
 std::string nameOf(const testing::TestParamInfo<CpuFeatures>& features) {
   return std::array{"native", "avx512", "avx2", "baseline"}[size_t(features.param)];
 }

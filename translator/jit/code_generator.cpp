@@ -17,6 +17,7 @@
 #include "translator/jit/build_id.h"
 #include "translator/jit/llvm_errors.h"
 #include "translator/jit/masked_bit_selects.h"
+#include "translator/jit/single_lane_stores.h"
 
 namespace ocelot::translator {
 namespace {
@@ -178,7 +179,9 @@ struct OptimizedModule {
     if (llvm::raw_string_ostream stream(errors); llvm::verifyModule(module, &stream))
       throw InternalError("the translator made invalid LLVM IR: " + errors);
     optimize(module, *machine, plan);
-    if (features.hasAvx512) fenceMaskedBitSelects(module);
+    if (!features.hasAvx512) return;
+    fenceMaskedBitSelects(module);
+    scalarizeSingleLaneStores(module);
   }
 
   std::unique_ptr<llvm::TargetMachine> machine;
