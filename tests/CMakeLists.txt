@@ -31,6 +31,11 @@ if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 
+ocelot_gtest(llvm)
+target_link_libraries(llvm_tests PRIVATE LLVM::LLVM)
+target_sources(llvm_tests PRIVATE ../translator/jit/llvm_errors.cpp)
+target_include_directories(llvm_tests PRIVATE "${PROJECT_BINARY_DIR}/layers/translator")
+
 set(fixtures "${CMAKE_CURRENT_BINARY_DIR}/fixtures")
 set(scenarios "${CMAKE_CURRENT_SOURCE_DIR}/command/fixtures/scenarios.cu")
 ocelot_cuda_program("${fixtures}/scenarios" SOURCES "${scenarios}" FLAGS -lineinfo)

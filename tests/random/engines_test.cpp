@@ -139,7 +139,8 @@ class RandomKernels : public testing::TestWithParam<CpuFeatures> {
         options.assumptions.values[reg] = numberOf(kernel);
     translator::Translator& translator = *translators_[seed % translators_.size()];
     const Dim3 block = executable.kernel().blockDim.value_or(kernel.block);
-    const auto native = translator.compile(executable, block, options);
+    std::unique_ptr<emulator::NativeCode> native;
+    ASSERT_NO_THROW(native = translator.compile(executable, block, options)) << kernel.ptx;
     ASSERT_NE(native, nullptr);
     if (generate == generateChainKernel && options.segmentSize == 0 && !hasUnrolled)
       hasUnrolled =
@@ -200,6 +201,9 @@ TEST_P(RandomKernels, ResumeAtALatchThatIsASizeCut) {
 TEST_P(RandomKernels, StoreASingleLaneAtItsOwnWidth) {
   compareEngines(4001422, generateChainKernel);
 }
+
+// Three lanes use a wide product of bits from floats, which LLVM could not compile with AVX-512.
+TEST_P(RandomKernels, UseAFewLanesOfAWideProduct) { compareEngines(4000549); }
 
 std::string nameOf(const testing::TestParamInfo<CpuFeatures>& features) {
   return std::array{"native", "avx512", "avx2", "baseline"}[size_t(features.param)];

@@ -9,6 +9,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/TargetSelect.h>
 
 #include "ocelot/analysis/register_tiles.h"
@@ -18,6 +19,7 @@
 #include "translator/jit/llvm_errors.h"
 #include "translator/jit/masked_bit_selects.h"
 #include "translator/jit/single_lane_stores.h"
+#include "translator/jit/widened_products.h"
 
 namespace ocelot::translator {
 namespace {
@@ -181,6 +183,7 @@ struct OptimizedModule {
     optimize(module, *machine, plan);
     if (!features.hasAvx512) return;
     fenceMaskedBitSelects(module);
+    fenceWidenedProducts(module);
     scalarizeSingleLaneStores(module);
   }
 
@@ -228,14 +231,21 @@ std::string CodeGenerator::describeMachine() const {
 std::string CodeGenerator::objectCode(const RegionPlan& plan, std::span<const FunctionKey> keys,
                                       bool withOrigins) const {
   using enum OptimizedModule::Purpose;
-  OptimizedModule optimized(*machine_, plan, keys, withOrigins ? Listing : Running);
+  auto optimized =
+      std::make_unique<OptimizedModule>(*machine_, plan, keys, withOrigins ? Listing : Running);
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);
-  CodeGenerationPasses passes(plan.kernel());
+  auto passes = std::make_unique<CodeGenerationPasses>(plan.kernel());
   llvm::MCContext* context = nullptr;
-  if (optimized.machine->addPassesToEmitMC(passes, context, stream))
+  if (optimized->machine->addPassesToEmitMC(*passes, context, stream))
     throw InternalError("LLVM cannot make object code for this machine");
-  passes.run(optimized.module);
+  try {
+    throwingFatalErrors([&] { passes->run(optimized->module); });
+  } catch (const InternalError&) {
+    llvm::BuryPointer(std::move(passes));
+    llvm::BuryPointer(std::move(optimized));
+    throw;
+  }
   return object.str().str();
 }
 
