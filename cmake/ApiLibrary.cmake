@@ -9,6 +9,9 @@ function(ocelot_list_matches output input pattern line)
   file(CONFIGURE OUTPUT "${output}" CONTENT "${matches}")
 endfunction()
 
+# A profile names each call after the entry point that it finds by following frame pointers.
+set(api_options ${OPTIMISE_LIGHTLY} -fno-optimize-sibling-calls -fno-omit-frame-pointer)
+
 # ocelot_api_objects(FOLDER): the object libraries api_FOLDER and api_FOLDER_per_thread.
 #
 # An entry point that takes a stream exists twice: for the legacy and for the per-thread default stream.
@@ -27,8 +30,7 @@ function(ocelot_api_objects folder)
   foreach(target IN LISTS targets)
     target_link_libraries(${target} PRIVATE ocelot-core)
     target_compile_definitions(${target} PRIVATE CUDA_ENABLE_DEPRECATED)
-    # A profile names each call after the entry point on the stack.
-    target_compile_options(${target} PRIVATE ${OPTIMISE_LIGHTLY} -fno-optimize-sibling-calls)
+    target_compile_options(${target} PRIVATE ${api_options})
     set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET default)
     if(target STREQUAL api_common)
       target_precompile_headers(api_common PRIVATE ${COMMON_HEADERS} [["runtime/core/process.h"]])
@@ -85,7 +87,7 @@ function(ocelot_api_library target)
 
   add_library(${target} SHARED unimplemented.cpp)
   target_include_directories(${target} SYSTEM PRIVATE "${generated}")
-  target_compile_options(${target} PRIVATE ${OPTIMISE_LIGHTLY})
+  target_compile_options(${target} PRIVATE ${api_options})
   foreach(part IN LISTS arg_PARTS)
     target_link_libraries(${target} PRIVATE api_${part} $<TARGET_NAME_IF_EXISTS:api_${part}_per_thread>)
   endforeach()

@@ -1,6 +1,7 @@
 #include "runtime/core/api_call.h"
 
 #include "runtime/core/attach_observers.h"
+#include "runtime/core/base/entry_points.h"
 #include "runtime/core/process.h"
 
 namespace ocelot::runtime {
@@ -24,6 +25,9 @@ ApiCall::ApiCall() noexcept {
   if (!needs.apiCalls || outermostCall != nullptr) return;
   isReported_ = true;
   outermostCall = this;
+  const std::string_view name = entryPointAround(__builtin_frame_address(0));
+  if (!name.starts_with("cu")) return;
+  info_.name = name;
   info_.start = Clock::now();
   info_.cpuAtStart = cpuTimeOf();
 }

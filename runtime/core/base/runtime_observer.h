@@ -79,6 +79,8 @@ struct ObserverNeeds {
 
 /// A call of the runtime or driver API that is about to return.
 struct ApiCallInfo {
+  /// Empty for the calls that nvcc generates and those of libraries, which have no times either.
+  std::string_view name;
   Clock::time_point start{};
   std::chrono::nanoseconds cpuAtStart{};  ///< The calling thread's CPU time
   uint64_t stream = 0;                    ///< The id of the stream that it used, or 0

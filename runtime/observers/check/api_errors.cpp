@@ -70,8 +70,8 @@ void ApiErrorChecker::onApiCall(const ApiCallInfo& call) {
   const std::unique_ptr<RequestedLaunch> launch(std::exchange(requestedLaunch, nullptr));
   const bool isExplained = FindingSender::takeHasFound() || session_->hasFaulted;
   if (call.error == cudaSuccess || isExplained || isProbe("", call.error)) return;
-  const std::string_view name = sourceNameOf(entryPoints_.running());
-  if (!name.starts_with("cu") || isProbe(name, call.error)) return;
+  const std::string_view name = sourceNameOf(call.name);
+  if (name.empty() || isProbe(name, call.error)) return;
 
   const bool isLaunch = name.find("Launch") != std::string_view::npos;
   const ErrorText error = textOf(call.error);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "runtime/core/base/entry_points.h"
 #include "runtime/core/base/runtime_observer.h"
 #include "runtime/observers/check/check_session.h"
 
@@ -18,7 +17,6 @@ class ApiErrorChecker final : public RuntimeObserver {
 
  private:
   std::shared_ptr<CheckSession> session_;
-  EntryPoints entryPoints_;
 };
 
 }  // namespace ocelot::runtime

@@ -24,20 +24,22 @@ int64_t since(Clock::time_point start) {
 }  // namespace
 
 void HostTrace::onApiCall(const ApiCallInfo& call) {
-  const auto [start, cpuAtStart, stream, error] = call;
+  const auto [name, start, cpuAtStart, stream, error] = call;
+  if (name.empty()) return;
   const int64_t cpu = (cpuTimeOf() - cpuAtStart).count();
   const int64_t time = since(start);
-  const std::string_view name = entryPoints_.running();
-  if (!name.starts_with("cu")) return;  // Leave out the calls that nvcc generates
   registerThread(start, cpuAtStart);
   // No name of a function or of an error needs escaping.
-  std::string line = fmt::format(
+  fmt::memory_buffer line;
+  const auto end = fmt::appender(line);
+  fmt::format_to(end,
       FMT_COMPILE(
           R"({{"type":"call","name":"{}","thread":{},"start_ns":{},"time_ns":{},"cpu_ns":{})"),
       name, ::gettid(), profileTime(start), time, std::min(cpu, time));
-  if (stream != 0) line += fmt::format(R"(,"stream":{})", stream);
-  if (error != 0) line += fmt::format(R"(,"error":"{}")", textOf(error).name);
-  file_.writeLine(line += "}\n");
+  if (stream != 0) fmt::format_to(end, FMT_COMPILE(R"(,"stream":{})"), stream);
+  if (error != 0) fmt::format_to(end, R"(,"error":"{}")", textOf(error).name);
+  line.append(std::string_view("}\n"));
+  file_.writeLine({line.data(), line.size()});
 }
 
 void HostTrace::onHostRange(const HostRange& range, Clock::time_point end) {

@@ -6,7 +6,6 @@
 #include <mutex>
 
 #include "ocelot/records/record_file.h"
-#include "runtime/core/base/entry_points.h"
 #include "runtime/core/base/runtime_observer.h"
 
 namespace ocelot::runtime {
@@ -17,7 +16,6 @@ class HostTrace final : public RuntimeObserver {
  public:
   explicit HostTrace(records::RecordFile& file) : file_(file) {}
 
-  /// Finds the name of the call on the stack.
   void onApiCall(const ApiCallInfo& call) override;
   void onHostRange(const HostRange& range, Clock::time_point end) override;
   void onAllocation(const Allocation& allocation) override;
@@ -41,7 +39,6 @@ class HostTrace final : public RuntimeObserver {
   records::RecordFile& file_;
   std::mutex mutex_;
   std::map<pid_t, Thread> threads_;
-  EntryPoints entryPoints_;
 };
 
 }  // namespace ocelot::runtime
