@@ -25,7 +25,8 @@ Access::Access(Emitter& emitter, const Operation& performed, const Sources<LaneV
       count(
           unsigned(std::max(sources.allNamed(OperandName::Data).size(), operation.results.size()))),
       address_(sources.address()),
-      offset_(operation.offset) {
+      offset_(operation.offset),
+      isStore_(operation.opcode() == Opcode::St) {
   if (operation.isSharedOrLocal() && isFar(offset_))
     address_ = e.varying(
         e.CreateAdd(e.vectorOf(address_),
@@ -39,6 +40,12 @@ bool Access::isIndivisible() const {
 Access Access::at(const LaneValue& sameAddress) const {
   Access other = *this;
   other.address_ = sameAddress;
+  return other;
+}
+
+Access Access::asStore() const {
+  Access other = *this;
+  other.isStore_ = true;
   return other;
 }
 

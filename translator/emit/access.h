@@ -16,7 +16,7 @@ class Access {
   const unsigned bits;   ///< Of an element
   const unsigned count;  ///< The elements in a packet
 
-  bool isStore() const { return operation.opcode() == Opcode::St; }
+  bool isStore() const { return isStore_; }
   bool isVolatile() const { return operation.has(Modifier::Volatile); }
   /// Whether each packet must be accessed with an atomic instruction, as aarch64 needs for some.
   bool isIndivisible() const;
@@ -30,6 +30,8 @@ class Access {
   const LaneValue& address() const { return address_; }
   /// A copy of this access, with an equal address in another shape.
   Access at(const LaneValue& sameAddress) const;
+  /// The half of an atomic that writes. The atomic itself counts as a load.
+  Access asStore() const;
   /// Empty if the distances between lanes are unknown, or if the access cannot make use of them.
   std::optional<LaneSpacing> knownSpacing() const;
   /// Whether even inactive lanes have addresses that this worker may read, and write back.
@@ -51,6 +53,7 @@ class Access {
 
   LaneValue address_;
   int64_t offset_;
+  bool isStore_;
 };
 
 }  // namespace ocelot::translator

@@ -15,6 +15,8 @@
 // test, and falls back to a masked access or to the last row. Inactive lanes never write global
 // memory, and read it only within a page that an active lane reads.
 
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
 #include "emulator/register_layout.h"
 #include "translator/emit/lane_spacing.h"
 #include "translator/emit/operations.h"
@@ -57,7 +59,26 @@ class AccessEmitter : Access {
   }
 
  private:
+  /// An atomic in which each lane has an element of its own, next to the others. Null if it is not.
+  Value* updateSpans() {
+    const std::optional<LaneSpacing> spacing = knownSpacing();
+    if (!spacing || !isSafeInAllLanes(*spacing)) return nullptr;
+    const auto spans = findVectorSpans(*spacing, bits / 8, count, true, e.possibleLanes);
+    if (!spans || spans->size() != 1) return nullptr;
+    Value* old = SpanAccess(*this, *spacing, *spans).blended(nullptr);
+    const llvm::AtomicRMWInst::BinOp update = *unlockedAtomicOf(operation);
+    llvm::Type* type = old->getType();
+    if (update == llvm::AtomicRMWInst::FAdd)
+      type = type->getWithNewType(bits == 32 ? e.getFloatTy() : e.getDoubleTy());
+    Value* updated = llvm::buildAtomicRMWValue(update, e, e.CreateBitCast(old, type),
+                                               e.CreateBitCast(e.vectorOf(storedValues_[0]), type));
+    SpanAccess(asStore(), *spacing, *spans).blended(e.CreateBitCast(updated, old->getType()));
+    return old;
+  }
+
   LaneValues update() {
+    if (Value* old = updateSpans())
+      return operation.results.empty() ? LaneValues{} : LaneValues{e.varying(old)};
     IndexedAccess access = indexed();
     access.update = unlockedAtomicOf(operation);
     access.returnsOldValues = !operation.results.empty();
