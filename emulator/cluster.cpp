@@ -4,6 +4,7 @@
 
 #include "emulator/deadlock.h"
 #include "emulator/observer.h"
+#include "emulator/subnormal_mode.h"
 #include "ocelot/support/permutation.h"
 #include "ocelot/support/text.h"
 
@@ -45,6 +46,8 @@ void Cluster::assignToWorker(unsigned worker) {
 }
 
 Cluster::Outcome Cluster::run() {
+  std::optional<ScopedSubnormalMode> mode;
+  if (launch_->executable->kernel().readsSubnormalsAsZero) mode.emplace(SubnormalMode::ReadAsZero);
   if (rounds_ == 0) {
     for (Observer* observer : launch_->observers) observer->onClusterStarted(blocks_);
   } else {

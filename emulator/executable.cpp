@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "emulator/instructions/handlers.h"
+#include "emulator/subnormal_mode.h"
 #include "ocelot/support/error.h"
 
 namespace ocelot::emulator {
@@ -19,6 +20,26 @@ Handler handlerFor(const Operation& operation) {
   ensure(operation.opcode() == Opcode::Bar,
          "every lowered operation has a meaning, but not " + operation.mnemonic.text());
   return nullptr;
+}
+
+/// Whether the handler may compute with floats, although flush-in-hardware has not vetted it.
+bool needsSubnormals(const Operation& operation) {
+  switch (operation.opcode()) {
+  case Opcode::Ld:
+  case Opcode::St:
+  case Opcode::Bar:
+  case Opcode::Shfl:
+  case Opcode::Vote:
+  case Opcode::CpAsync:
+  case Opcode::Ldmatrix:
+  case Opcode::ToolUpdate: return false;
+  default: return !operation.isPure();
+  }
+}
+
+void executeWithSubnormals(const Issue& issue) {
+  const ScopedSubnormalMode mode(SubnormalMode::Kept);
+  issue.instruction->wrapped(issue);
 }
 
 /// The first basic block from which no access that may go to another block's shared memory can be
@@ -73,6 +94,8 @@ void Executable::decode(const Operation& operation) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("at {}: {}", kernel_.describe(operation.origin), error.what()));
   }
+  if (kernel_.readsSubnormalsAsZero && needsSubnormals(operation))
+    decoded.wrapped = std::exchange(decoded.handler, executeWithSubnormals);
   decoded.results = operands_.data() + operands_.size();
   decoded.sources = decoded.results + operation.results.size();
   for (const kernel::Register result : operation.results)

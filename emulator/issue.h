@@ -48,6 +48,8 @@ struct Instruction {
   const Operation* operation = nullptr;
   /// What the decoder has worked out for the handler, in a type that only those two know.
   const void* details = nullptr;
+  /// What `handler` calls, if it only changes the CPU's mode for that (subnormal_mode.h).
+  Handler wrapped = nullptr;
 };
 
 /// The values that ReadSpecial reads in one thread block, indexed by kernel::Input.

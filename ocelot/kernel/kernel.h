@@ -117,6 +117,8 @@ struct Kernel {
   uint32_t frameSize = 0;
   /// Under `--numerics exact`, the compute capability whose results it reproduces. Otherwise 0.
   uint32_t exactCapability = 0;
+  /// Whether the CPU must read subnormal operands as zeros while it runs; see flush_in_hardware.h.
+  bool readsSubnormalsAsZero = false;
   /// The size of its thread blocks, if it has been specialised for one.
   std::optional<Dim3> blockDim;
   /// Set if `blockDim` is not the size that the program asks for.

@@ -117,6 +117,8 @@ class Parser {
       kernel_.stackSize = number(1);
     } else if (is("dynamic-stack", 0)) {
       kernel_.hasDynamicStack = true;
+    } else if (is("subnormals-as-zero", 0)) {
+      kernel_.readsSubnormalsAsZero = true;
     } else if (is("frame", 1)) {
       kernel_.frameSize = number(1);
     } else if (is("local", 2)) {

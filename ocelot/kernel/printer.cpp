@@ -67,6 +67,7 @@ void printHeading(const Kernel& kernel, std::ostream& out) {
     out << fmt::format("  variable {} {} {}\n", offset, size, name);
   printNumber("stack", kernel.stackSize);
   if (kernel.hasDynamicStack) out << "  dynamic-stack\n";
+  if (kernel.readsSubnormalsAsZero) out << "  subnormals-as-zero\n";
   printNumber("frame", kernel.frameSize);
   for (const Extent& slot : kernel.frameSlots)
     out << fmt::format("  local {} {}\n", slot.offset, slot.size);

@@ -9,6 +9,7 @@
 #include "ocelot/passes/drop_repeated_tiles.h"
 #include "ocelot/passes/expand_floats.h"
 #include "ocelot/passes/expand_integers.h"
+#include "ocelot/passes/flush_in_hardware.h"
 #include "ocelot/passes/group_accumulations.h"
 #include "ocelot/passes/interleave_local_memory.h"
 #include "ocelot/passes/isolate_loop_results.h"
@@ -27,6 +28,7 @@
 #include "ocelot/passes/unroll_barrier_loops.h"
 #include "ocelot/passes/unroll_tile_loops.h"
 #include "ocelot/passes/zero_undefined_registers.h"
+#include "ocelot/support/architecture.h"
 
 namespace ocelot::passes {
 namespace {
@@ -49,6 +51,7 @@ constexpr std::array kAfterFrameLayout{
     Pass{"unroll-tile-loops", unrollTileLoops, Optimising},
     Pass{"split-registers", splitRegisters, Optimising},
     Pass{"remove-redundant-flushes", removeRedundantFlushes, Optimising},
+    Pass{"flush-in-hardware", flushInHardware, Optimising},
     Pass{"propagate-copies", propagateCopies, Optimising},
     Pass{"remove-dead-code", removeDeadCode, Optimising},
     Pass{"interleave-local-memory", interleaveLocalMemory, Deferring},
@@ -81,6 +84,7 @@ constexpr size_t kMaxSpecialisedSize = 1000;
 bool isEnabled(const Pass& pass, const Options& options) {
   if (pass.kind == Required) return true;
   if (options.runsOnlyRequiredPasses) return false;
+  if (pass.run == flushInHardware && kHostArchitecture != Architecture::X86) return false;
   if (pass.kind == Deferring || pass.kind == Forgiving || pass.kind == Specialising)
     return options.lowering.purpose == lowering::Purpose::Running;
   return pass.kind == Debuggable || options.lowering.purpose != lowering::Purpose::Debugging;

@@ -7,9 +7,6 @@
 //     %r2 = neg.f32 %r1               =>    %r2 = neg.f32 %r1
 //     %r3 = <flush>.f32 %r2                 %r3 = mov.u32 %r2
 //
-// A register cannot be subnormal if that holds for all that is written to it. The analysis assumes
-// so until it finds otherwise, and thus also proves it of a sum that goes round a loop.
-//
 // Needs: no register is live at the entry.
 
 #include "ocelot/kernel/kernel.h"

@@ -131,6 +131,7 @@ class RandomKernels : public testing::TestWithParam<CpuFeatures> {
           int(std::exchange(blockCount, code.blocks.size()) != code.blocks.size());
     };
     const emulator::Executable executable(buildVerifiedKernel(program, entry, optimized));
+    kernelsWithoutSubnormals += int(executable.kernel().readsSubnormalsAsZero);
     // Every third kernel is split as only a large one otherwise is.
     translator::CompileOptions options{.segmentSize = seed % 3 == 0 ? 10 + seed % 100 : 0};
     for (const auto& [reg, place] :
@@ -160,6 +161,7 @@ class RandomKernels : public testing::TestWithParam<CpuFeatures> {
   /// By the name of a pass. Only a change in the number of basic blocks counts.
   std::map<std::string_view, int> kernelsChangedBy;
   bool hasUnrolled = false;
+  int kernelsWithoutSubnormals = 0;
 
  private:
   std::vector<std::unique_ptr<translator::Translator>> translators_;
@@ -190,6 +192,15 @@ TEST_P(RandomKernels, KeepTheirResultsWhenUnrolled) {
   for (uint64_t seed = first; seed < end; ++seed)
     ASSERT_NO_THROW(compareEngines(seed, generateChainKernel)) << "seed " << seed;
   EXPECT_TRUE(hasUnrolled);
+}
+
+TEST_P(RandomKernels, KeepTheirResultsWhenTheCpuFlushes) {
+  const uint64_t first = fromEnvironment("OCELOT_TEST_FIRST_SEED", 0);
+  const uint64_t end = first + fromEnvironment("OCELOT_TEST_KERNELS", 150);
+  for (uint64_t seed = first; seed < end; ++seed)
+    ASSERT_NO_THROW(compareEngines(seed, generateFastMathKernel)) << "seed " << seed;
+  RecordProperty("flush-in-hardware", kernelsWithoutSubnormals);
+  EXPECT_EQ(kernelsWithoutSubnormals != 0, kHostArchitecture == Architecture::X86);
 }
 
 // Each of these has a size cut at a latch, from which a region in segments starts.

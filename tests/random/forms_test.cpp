@@ -18,6 +18,8 @@ namespace ocelot::test {
 namespace {
 
 constexpr unsigned kHalves = 1 << 16;
+/// Lets flush-in-hardware change the CPU's mode, unless the instruction before it rules that out.
+constexpr std::string_view kFastMath = "\nadd.ftz.f32 %b32, %row, %row;\n";
 
 /// A value near the edges of the floating-point formats that have this width, or a small integer.
 uint64_t interestingValue(unsigned bits, std::mt19937_64& random) {
@@ -123,14 +125,23 @@ TEST(Forms, KeepTheirBitsWhenExpandedAndCompiled) {
         continue;  // The generator also writes invalid instructions
       }
       reference->run(nullptr);
-      FormKernel optimised(instruction, inputs);
-      optimised.run(nullptr);
-      expectSameResults(instruction, "emulated", *reference, optimised, inputs.rows);
+      const auto compareWith = [&](FormKernel& optimised) {
+        optimised.run(nullptr);
+        expectSameResults(instruction, "emulated", *reference, optimised, inputs.rows);
+        if (!compiles) return;
+        optimised.run(
+            translator->compile(optimised.executable(), {FormKernel::kBlockSize}, {}).get());
+        expectSameResults(instruction, "compiled", *reference, optimised, inputs.rows);
+      };
+      FormKernel alone(instruction, inputs);
+      compareWith(alone);
+      if (instruction.find("f32") != std::string::npos ||
+          instruction.find("f16") != std::string::npos) {
+        FormKernel inFastMath(instruction + std::string(kFastMath), inputs);
+        if (inFastMath.executable().kernel().readsSubnormalsAsZero) compareWith(inFastMath);
+      }
       ++compared;
-      if (!std::exchange(compiles, samples > kQuickSamples)) continue;
-      optimised.run(
-          translator->compile(optimised.executable(), {FormKernel::kBlockSize}, {}).get());
-      expectSameResults(instruction, "compiled", *reference, optimised, inputs.rows);
+      compiles = samples > kQuickSamples;
     }
   }
   EXPECT_GT(compared, 400U);

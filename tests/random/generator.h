@@ -26,5 +26,7 @@ RandomKernel generateKernel(uint64_t seed);
 RandomKernel generateIndexKernel(uint64_t seed);
 /// A small kernel with barriers and no loops, which the translator is likely to unroll.
 RandomKernel generateChainKernel(uint64_t seed);
+/// A small kernel as `--use_fast_math` makes them, with many subnormal values.
+RandomKernel generateFastMathKernel(uint64_t seed);
 
 }  // namespace ocelot::test

@@ -93,11 +93,20 @@ class FloatEmitter {
     case Opcode::Min:
     case Opcode::Max: return minOrMax(operation_.opcode() == Opcode::Max);
     case Opcode::Setp:
-      return e_.CreateFCmp(predicateFor(operation_.mnemonic.comparison()), floatA(), floatB());
+      return e_.CreateFCmp(predicateFor(operation_.mnemonic.comparison()), compared(floatA()),
+                           compared(floatB()));
     case Opcode::Saturate: return clampToUnit(quieted(floatA()));
     case Opcode::Flush: return flush();
     default: return emitApproximation(e_, operation_.opcode(), floatA());
     }
+  }
+
+  /// LLVM makes `minps` of a comparison and a choice between the same values, and that would also
+  /// read the chosen one as zero.
+  Value* compared(Value* value) {
+    return e_.plan.kernel().readsSubnormalsAsZero && !llvm::isa<llvm::Constant>(value)
+               ? e_.CreateArithmeticFence(value, value->getType())
+               : value;
   }
 
   /// Whether this is `fma.rm` of a small product and a positive constant, with which the maths

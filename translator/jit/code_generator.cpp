@@ -177,6 +177,9 @@ struct OptimizedModule {
         emitRegion(*function, plan, features, key);
       }
     }
+    if (plan.kernel().readsSubnormalsAsZero)
+      for (llvm::Function& function : module)
+        if (!function.isDeclaration()) function.addFnAttr("denormal-fp-math", "ieee,preserve-sign");
     std::string errors;
     if (llvm::raw_string_ostream stream(errors); llvm::verifyModule(module, &stream))
       throw InternalError("the translator made invalid LLVM IR: " + errors);

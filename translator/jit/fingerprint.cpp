@@ -61,7 +61,8 @@ std::string fingerprintOf(const RegionPlan& plan) {
   Hasher hasher;
   hasher.add(kernel.name, kernel.blocks, kernel.registerBits, kernel.stackSize, plan.blockDim().x,
              plan.blockDim().y, plan.blockDim().z, plan.threadsPerSlice(),
-             plan.assumptions().hasLongGrid, plan.isUnrolled(), plan.interleavesThreadBlocks());
+             plan.assumptions().hasLongGrid, plan.isUnrolled(), plan.interleavesThreadBlocks(),
+             kernel.readsSubnormalsAsZero);
   for (const auto& [reg, value] : plan.assumptions().values) hasher.add(reg, value);
   for (const Segment& segment : plan.segments().all()) hasher.add(segment.first, segment.end);
   return hasher.finish();

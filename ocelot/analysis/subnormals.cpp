@@ -1,0 +1,75 @@
+#include "ocelot/analysis/subnormals.h"
+
+#include <cmath>
+
+namespace ocelot::analysis {
+namespace {
+
+using namespace kernel;
+
+bool isSubnormalConstant(const Value& value) {
+  return value.isConstant &&
+         std::fpclassify(std::bit_cast<float>(uint32_t(value.payload))) == FP_SUBNORMAL;
+}
+
+/// The sources that decide whether the first result is a subnormal f32: it is none unless one of
+/// them is. Nothing if the result may be subnormal regardless.
+std::optional<Values> sourcesOfSubnormals(const Operation& operation) {
+  switch (operation.opcode()) {
+  case Opcode::Mov:
+  case Opcode::Shfl: return Values{operation.a()};
+  case Opcode::Selp: return Values{operation.a(), operation.b()};
+  case Opcode::And:
+    if (operation.b() == Value::constant(0x80000000, 32)) return Values{};
+    break;
+  default: break;
+  }
+  if (operation.mnemonic.types().empty() || operation.type() != Type::F32) return std::nullopt;
+  switch (operation.opcode()) {
+  case Opcode::Abs:
+  case Opcode::Neg:
+  case Opcode::Min:
+  case Opcode::Max:
+  case Opcode::Saturate: return operation.sources;
+  case Opcode::Copysign: return Values{operation.b()};
+  case Opcode::Cvt:
+    if (!isInteger(operation.type(1)) && operation.type(1) != Type::F16 &&
+        !operation.mnemonic.hasAny({Modifier::Rni, Modifier::Rzi, Modifier::Rmi, Modifier::Rpi}))
+      return std::nullopt;
+    [[fallthrough]];
+  case Opcode::Sqrt:
+  case Opcode::Flush: return Values{};
+  default: return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Subnormals::Subnormals(const Kernel& kernel) : mayBeSubnormal_(kernel.registerBits.size()) {
+  std::vector<Register> worklist;
+  std::vector<std::vector<Register>> heirs(kernel.registerBits.size());
+  for (const BasicBlock& block : kernel.blocks) {
+    for (const Operation& operation : block.operations) {
+      if (operation.results.empty()) continue;
+      const std::optional<Values> sources = sourcesOfSubnormals(operation);
+      if (!sources || std::ranges::any_of(*sources, isSubnormalConstant)) {
+        std::ranges::copy(operation.results, std::back_inserter(worklist));
+        continue;
+      }
+      for (const Value& source : *sources)
+        if (!source.isConstant) heirs[source.reg()].push_back(operation.results[0]);
+    }
+  }
+  while (!worklist.empty()) {
+    const Register reg = worklist.back();
+    worklist.pop_back();
+    if (!mayBeSubnormal_[reg]) std::ranges::copy(heirs[reg], std::back_inserter(worklist));
+    mayBeSubnormal_[reg] = true;
+  }
+}
+
+bool Subnormals::mayBeIn(const Value& value) const {
+  return value.isConstant ? isSubnormalConstant(value) : mayBeSubnormal_[value.reg()];
+}
+
+}  // namespace ocelot::analysis

@@ -1,0 +1,137 @@
+#include "ocelot/passes/flush_in_hardware.h"
+
+#include "ocelot/analysis/subnormals.h"
+
+namespace ocelot::passes {
+namespace {
+
+using namespace kernel;
+
+bool roundsInOneDirection(const Operation& operation) {
+  return operation.mnemonic.hasAny({Modifier::Rz, Modifier::Rm, Modifier::Rp});
+}
+
+/// Whether the conversion gives the same result for a subnormal f32 as for a zero of its sign.
+bool narrowsSubnormalsToZero(const Operation& conversion) {
+  return conversion.type(1) == Type::F32 &&
+         conversion.mnemonic.hasAny({Modifier::Rn, Modifier::Rni, Modifier::Rzi}) &&
+         (conversion.type(0) == Type::F16 || conversion.type(0) == Type::F32 ||
+          isInteger(conversion.type(0)));
+}
+
+bool isSameConversionInBothModes(const Operation& conversion,
+                                 const analysis::Subnormals& subnormals) {
+  const Type to = conversion.type(0);
+  const Type from = conversion.type(1);
+  if (isInteger(from) || from == Type::F16) return true;
+  // These two are expanded into operations on integers.
+  if (from == Type::Bf16) return to == Type::F32;
+  if (from == Type::F32 && to == Type::Bf16 && conversion.has(Modifier::Rn)) return true;
+  return from == Type::F32 &&
+         (narrowsSubnormalsToZero(conversion) || !subnormals.mayBeIn(conversion.a()));
+}
+
+bool isSameInBothModes(const Operation& operation, const analysis::Subnormals& subnormals) {
+  if (std::ranges::none_of(operation.mnemonic.types(), ptx::isFloat)) return true;
+  if (!operation.isPure())
+    return operation.opcode() != Opcode::Atom || !operation.isSharedOrLocal();
+  switch (operation.opcode()) {
+  case Opcode::Abs:
+  case Opcode::Neg:
+  case Opcode::Copysign:
+  case Opcode::Flush:
+  case Opcode::Testp: return true;
+  case Opcode::Cvt: return isSameConversionInBothModes(operation, subnormals);
+  default: break;
+  }
+  // No f16, and no product of two, is subnormal as an f32. The error of a rounded f32 can be.
+  if (operation.type() != Type::F32) return operation.type() == Type::F16;
+  if (roundsInOneDirection(operation)) return false;
+  // `tanh` returns a small operand as it is.
+  if (operation.opcode() == Opcode::Ex2 || operation.opcode() == Opcode::Tanh) return true;
+  const auto mayBeSubnormal = [&](const Value& source) { return subnormals.mayBeIn(source); };
+  if (operation.opcode() == Opcode::Setp && operation.b().isConstant &&
+      (operation.b().payload & lowBits(31)) != 0)
+    return !mayBeSubnormal(operation.b());
+  return std::ranges::none_of(operation.sources, mayBeSubnormal);
+}
+
+/// What becomes of a subnormal source when the CPU reads subnormals as zero.
+enum class SubnormalSource : uint8_t {
+  CountsAsZero,
+  /// As CountsAsZero, except that it may become the result. LLVM can turn arithmetic into a copy.
+  MayPassThrough,
+  Counts,
+};
+
+SubnormalSource fateOfSubnormal(const Operation& operation, const Value& source) {
+  using enum SubnormalSource;
+  if (operation.opcode() == Opcode::Mov || operation.opcode() == Opcode::Selp ||
+      (operation.opcode() == Opcode::Shfl && &source == &operation.a()))
+    return MayPassThrough;
+  if (operation.opcode() == Opcode::Cvt)
+    return narrowsSubnormalsToZero(operation) ? CountsAsZero : Counts;
+  if (operation.mnemonic.types().empty() || operation.type() != Type::F32) return Counts;
+  switch (operation.opcode()) {
+  case Opcode::Flush:
+  case Opcode::Setp:
+  case Opcode::Sqrt:
+  case Opcode::Ex2: return CountsAsZero;
+  case Opcode::Add:
+  case Opcode::Sub:
+  case Opcode::Mul:
+  case Opcode::Fma:
+  case Opcode::Div:
+  case Opcode::Abs:
+  case Opcode::Neg:
+  case Opcode::Copysign:
+  case Opcode::Min:
+  case Opcode::Max:
+  case Opcode::Tanh: return MayPassThrough;
+  default: return Counts;
+  }
+}
+
+/// The registers in which a subnormal would have another effect than a zero.
+std::vector<bool> findRegistersToFlush(const Kernel& kernel) {
+  std::vector<Register> worklist;
+  std::vector<std::vector<Register>> passedInto(kernel.registerBits.size());
+  for (const BasicBlock& block : kernel.blocks) {
+    for (const Operation& operation : block.operations) {
+      for (const Value& source : operation.sources) {
+        if (source.isConstant) continue;
+        const SubnormalSource fate = fateOfSubnormal(operation, source);
+        if (fate == SubnormalSource::Counts) worklist.push_back(source.reg());
+        if (fate == SubnormalSource::MayPassThrough)
+          passedInto[operation.results[0]].push_back(source.reg());
+      }
+    }
+  }
+  std::vector<bool> needsFlush(passedInto.size());
+  while (!worklist.empty()) {
+    const Register reg = worklist.back();
+    worklist.pop_back();
+    if (!needsFlush[reg]) std::ranges::copy(passedInto[reg], std::back_inserter(worklist));
+    needsFlush[reg] = true;
+  }
+  return needsFlush;
+}
+
+}  // namespace
+
+void flushInHardware(Kernel& kernel) {
+  const analysis::Subnormals subnormals(kernel);
+  for (const BasicBlock& block : kernel.blocks)
+    for (const Operation& operation : block.operations)
+      if (!isSameInBothModes(operation, subnormals)) return;
+  const std::vector<bool> needsFlush = findRegistersToFlush(kernel);
+  for (BasicBlock& block : kernel.blocks) {
+    for (Operation& operation : block.operations) {
+      if (!analysis::isSingleFlush(operation) || needsFlush[operation.results[0]]) continue;
+      operation = copyOperation(operation.results[0], operation.a(), operation.origin);
+      kernel.readsSubnormalsAsZero = true;
+    }
+  }
+}
+
+}  // namespace ocelot::passes
