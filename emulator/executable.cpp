@@ -22,7 +22,7 @@ Handler handlerFor(const Operation& operation) {
   return nullptr;
 }
 
-/// Whether the handler may compute with floats, although flush-in-hardware has not vetted it.
+/// Whether the handler may compute with subnormal numbers (ocelot/passes/flush_in_hardware.h).
 bool needsSubnormals(const Operation& operation) {
   switch (operation.opcode()) {
   case Opcode::Ld:
@@ -33,7 +33,7 @@ bool needsSubnormals(const Operation& operation) {
   case Opcode::CpAsync:
   case Opcode::Ldmatrix:
   case Opcode::ToolUpdate: return false;
-  default: return !operation.isPure();
+  default: return !operation.isPure() || operation.has(Modifier::Noftz);
   }
 }
 

@@ -31,6 +31,8 @@ std::optional<Values> sourcesOfSubnormals(const Operation& operation) {
   case Opcode::Min:
   case Opcode::Max:
   case Opcode::Saturate: return operation.sources;
+  case Opcode::Add:
+    return operation.a() == operation.b() ? std::optional(operation.sources) : std::nullopt;
   case Opcode::Copysign: return Values{operation.b()};
   case Opcode::Cvt:
     if (!isInteger(operation.type(1)) && operation.type(1) != Type::F16 &&

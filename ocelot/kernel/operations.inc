@@ -21,6 +21,7 @@
 // An operation without effects is pure: each lane's results depend on that lane's sources alone.
 
 // Arithmetic. Floating-point operations have no `.ftz`, `.sat` or `.relu`, and no packed types.
+// One with `.noftz` reads subnormals as they are, in spite of Kernel::readsSubnormalsAsZero.
 OPERATION(Add, "d:t", "a:t b:t", "")
 OPERATION(Sub, "d:t", "a:t b:t", "")
 OPERATION(Mul, "d:w", "a:t b:t", "")

@@ -1,6 +1,8 @@
 #include "ocelot/passes/flush_in_hardware.h"
 
 #include "ocelot/analysis/subnormals.h"
+#include "ocelot/analysis/warp_shapes.h"
+#include "ocelot/passes/schedule_blocks.h"
 
 namespace ocelot::passes {
 namespace {
@@ -66,6 +68,7 @@ enum class SubnormalSource : uint8_t {
 
 SubnormalSource fateOfSubnormal(const Operation& operation, const Value& source) {
   using enum SubnormalSource;
+  if (operation.has(Modifier::Noftz)) return Counts;
   if (operation.opcode() == Opcode::Mov || operation.opcode() == Opcode::Selp ||
       (operation.opcode() == Opcode::Shfl && &source == &operation.a()))
     return MayPassThrough;
@@ -117,21 +120,56 @@ std::vector<bool> findRegistersToFlush(const Kernel& kernel) {
   return needsFlush;
 }
 
+/// Whether the emulator has a quick handler for it, which no later pass replaces.
+bool mayLeaveMode(const Operation& operation) {
+  const auto isNative = [](Type type) {
+    return type == Type::F32 || type == Type::F64 || isInteger(type);
+  };
+  return operation.isPure() && std::ranges::all_of(operation.mnemonic.types(), isNative) &&
+         !roundsInOneDirection(operation) && !operation.has(Modifier::KeepNan);
+}
+
+/// Whether the dropped flushes outweigh the calls for the operations that leave the mode.
+bool repaysLeavingMode(Kernel kernel, const std::vector<bool>& needsFlush) {
+  constexpr double kFlushesPerCall = 60;
+  scheduleBlocks(kernel);
+  const analysis::Loops loops(kernel);
+  double balance = 0;
+  for (BlockId id = 0; id < kernel.blocks.size(); ++id) {
+    for (const Operation& operation : kernel.blocks[id].operations) {
+      if (analysis::isSingleFlush(operation) && !needsFlush[operation.results[0]])
+        balance += assumedExecutionsOf(loops, id);
+      if (operation.isPure() && operation.has(Modifier::Noftz))
+        balance -= kFlushesPerCall * assumedExecutionsOf(loops, id);
+    }
+  }
+  return balance > 0;
+}
+
 }  // namespace
 
 void flushInHardware(Kernel& kernel) {
+  const auto hasFlush = [](const BasicBlock& block) {
+    return std::ranges::any_of(block.operations, analysis::isSingleFlush);
+  };
+  if (std::ranges::none_of(kernel.blocks, hasFlush)) return;
   const analysis::Subnormals subnormals(kernel);
-  for (const BasicBlock& block : kernel.blocks)
-    for (const Operation& operation : block.operations)
-      if (!isSameInBothModes(operation, subnormals)) return;
-  const std::vector<bool> needsFlush = findRegistersToFlush(kernel);
-  for (BasicBlock& block : kernel.blocks) {
+  Kernel changed = kernel;
+  for (BasicBlock& block : changed.blocks) {
     for (Operation& operation : block.operations) {
-      if (!analysis::isSingleFlush(operation) || needsFlush[operation.results[0]]) continue;
-      operation = copyOperation(operation.results[0], operation.a(), operation.origin);
-      kernel.readsSubnormalsAsZero = true;
+      if (isSameInBothModes(operation, subnormals)) continue;
+      if (!mayLeaveMode(operation)) return;
+      operation.mnemonic.add(Modifier::Noftz);
     }
   }
+  const std::vector<bool> needsFlush = findRegistersToFlush(changed);
+  if (!repaysLeavingMode(changed, needsFlush)) return;
+  for (BasicBlock& block : changed.blocks)
+    for (Operation& operation : block.operations)
+      if (analysis::isSingleFlush(operation) && !needsFlush[operation.results[0]])
+        operation = copyOperation(operation.results[0], operation.a(), operation.origin);
+  changed.readsSubnormalsAsZero = true;
+  kernel = std::move(changed);
 }
 
 }  // namespace ocelot::passes

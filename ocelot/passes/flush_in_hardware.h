@@ -12,10 +12,11 @@
 //     %r5 = <flush>.f32 %r4                 %r5 = <flush>.f32 %r4
 //     st.u32 global [%rd6], %r5             st.u32 global [%rd6], %r5
 //
-// Both engines run the whole kernel in that mode, and get the same bits as without it. So the pass
-// does nothing if the mode could change a pure operation or an atomic on shared memory, as it could
-// any arithmetic in f64 or bf16, or in f32 without `.ftz`. The emulator leaves the mode for other
-// operations, such as matrix products.
+// Both engines run the whole kernel in that mode, and get the same bits as without it. The emulator
+// leaves the mode for an operation that it could change, such as a matrix product, and compiled
+// code calls the emulator for those. Arithmetic in f64, or in f32 without `.ftz`, is marked
+// `.noftz` for that purpose. The pass does nothing if there is much of it, or if the kernel has
+// arithmetic in bf16, directed rounding, or floating-point atomics on shared memory.
 //
 // Needs: no register is live at the entry, and `expand-floats` has not run.
 

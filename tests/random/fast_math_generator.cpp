@@ -65,9 +65,11 @@ RandomKernel generateFastMathKernel(uint64_t seed) {
     writeSmallLoad(w, fmt::format("%f{}", index));
     w.line("and.b32 %a, %a, 4; setp.eq.u32 %p{}, %a, 0;", index);
   }
+  if (w.oneIn(3)) w.line("(add|mul|min).f32 F, F, F;");
   w.line("mov.u32 %count, (1|3); top:");
-  for (unsigned count = 2 + w.below(12); count != 0; --count) writeFastMathStatement(w);
+  for (unsigned count = 2 + w.below(20); count != 0; --count) writeFastMathStatement(w);
   w.line("sub.s32 %count, %count, 1; setp.ne.u32 %p2, %count, 0; @%p2 bra top;");
+  if (w.oneIn(6)) w.line("cvt.f64.f32 %address, F; cvt.rn.f32.f64 F, %address;");
   for (unsigned count = 0; count < 3; ++count) writeStoreOfFloat(w);
   return {w.text + "ret;\n}\n", w.grid, w.block, w.outputSize};
 }

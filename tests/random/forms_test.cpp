@@ -19,7 +19,11 @@ namespace {
 
 constexpr unsigned kHalves = 1 << 16;
 /// Lets flush-in-hardware change the CPU's mode, unless the instruction before it rules that out.
-constexpr std::string_view kFastMath = "\nadd.ftz.f32 %b32, %row, %row;\n";
+constexpr std::string_view kFastMath = R"(
+mov.b32 %b32, 0; once: add.ftz.f32 %b32, %b32, %row; add.ftz.f32 %b32, %b32, %row;
+fma.rn.ftz.f32 %b32, %row, %row, %row; fma.rn.ftz.f32 %b32, %row, %row, %row;
+{ .reg .pred %again; setp.gt.u32 %again, %thread, 1024; @%again bra once; }
+)";
 
 /// A value near the edges of the floating-point formats that have this width, or a small integer.
 uint64_t interestingValue(unsigned bits, std::mt19937_64& random) {

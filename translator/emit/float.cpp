@@ -43,6 +43,7 @@ class FloatEmitter {
 
   Value* emit() {
     using enum Modifier;
+    if (operation_.has(Noftz)) return nullptr;
     if (roundsDownNearAddend()) return multiplyAddRoundingDown();
     if (operation_.mnemonic.hasAny({Rz, Rm, Rp, Rna, Satfinite, KeepNan})) return nullptr;
     Value* result = nullptr;
