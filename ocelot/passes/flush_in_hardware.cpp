@@ -1,7 +1,9 @@
 #include "ocelot/passes/flush_in_hardware.h"
 
 #include "ocelot/analysis/subnormals.h"
+#include "ocelot/analysis/use_counts.h"
 #include "ocelot/analysis/warp_shapes.h"
+#include "ocelot/passes/drop_flushes.h"
 #include "ocelot/passes/schedule_blocks.h"
 
 namespace ocelot::passes {
@@ -95,6 +97,46 @@ SubnormalSource fateOfSubnormal(const Operation& operation, const Value& source)
   }
 }
 
+/// The registers that flushes write, or that copies of those do, among other writers.
+std::vector<bool> findFlushedSums(const Kernel& kernel) {
+  const std::vector<analysis::UseCount> uses = analysis::countUses(kernel);
+  std::vector<bool> isFlushed(uses.size());
+  std::vector<bool> isSum(uses.size());
+  for (const BasicBlock& block : kernel.blocks) {
+    for (const Operation& operation : block.operations) {
+      const bool isCopy = operation.opcode() == Opcode::Mov && !operation.a().isConstant;
+      if (isCopy ? !isFlushed[operation.a().reg()] : !analysis::isSingleFlush(operation)) continue;
+      const Register result = operation.results[0];
+      isFlushed[result] = true;
+      if (uses[result].writes > 1 || (isCopy && isSum[operation.a().reg()])) isSum[result] = true;
+    }
+  }
+  return isSum;
+}
+
+/// Flushes a sum again where its bits are used, so that a loop need not do so in each iteration.
+void flushSumsAtUses(Kernel& kernel, const analysis::Subnormals& subnormals) {
+  const std::vector<bool> isSum = findFlushedSums(kernel);
+  for (BasicBlock& block : kernel.blocks) {
+    if (block.isBarrier()) continue;
+    for (Operation& operation : std::exchange(block.operations, {})) {
+      for (Value& source : operation.sources) {
+        // A collective must start its basic block.
+        if (operation.waitsForWarp() || source.isConstant || !isSum[source.reg()] ||
+            subnormals.mayBeIn(source) ||
+            fateOfSubnormal(operation, source) != SubnormalSource::Counts)
+          continue;
+        const Register flushed = kernel.newRegister(32);
+        block.operations.push_back({.mnemonic = {Opcode::Flush, Type::F32},
+                                    .results = {flushed},
+                                    .sources = {std::exchange(source, kernel.value(flushed))},
+                                    .origin = operation.origin});
+      }
+      block.operations.push_back(std::move(operation));
+    }
+  }
+}
+
 /// The registers in which a subnormal would have another effect than a zero.
 std::vector<bool> findRegistersToFlush(const Kernel& kernel) {
   std::vector<Register> worklist;
@@ -162,12 +204,10 @@ void flushInHardware(Kernel& kernel) {
       operation.mnemonic.add(Modifier::Noftz);
     }
   }
+  flushSumsAtUses(changed, subnormals);
   const std::vector<bool> needsFlush = findRegistersToFlush(changed);
   if (!repaysLeavingMode(changed, needsFlush)) return;
-  for (BasicBlock& block : changed.blocks)
-    for (Operation& operation : block.operations)
-      if (analysis::isSingleFlush(operation) && !needsFlush[operation.results[0]])
-        operation = copyOperation(operation.results[0], operation.a(), operation.origin);
+  dropFlushes(changed, [&](const Operation& flush) { return !needsFlush[flush.results[0]]; });
   changed.readsSubnormalsAsZero = true;
   kernel = std::move(changed);
 }

@@ -6,9 +6,9 @@
 //
 //                                           subnormals-as-zero
 //     %r1 = <flush>.f32 %r0                 %r1 = mov.u32 %r0
-//     %r2 = mul.f32 %r1, %r1                %r2 = mul.f32 %r1, %r1
+//     %r2 = mul.f32 %r1, %r1                %r2 = mul.f32 %r0, %r0
 //     %r3 = <flush>.f32 %r2           =>    %r3 = mov.u32 %r2
-//     %r4 = add.f32 %r3, %r1                %r4 = add.f32 %r3, %r1
+//     %r4 = add.f32 %r3, %r1                %r4 = add.f32 %r2, %r0
 //     %r5 = <flush>.f32 %r4                 %r5 = <flush>.f32 %r4
 //     st.u32 global [%rd6], %r5             st.u32 global [%rd6], %r5
 //

@@ -1,15 +1,14 @@
 #include "ocelot/passes/remove_redundant_flushes.h"
 
 #include "ocelot/analysis/subnormals.h"
+#include "ocelot/passes/drop_flushes.h"
 
 namespace ocelot::passes {
 
 void removeRedundantFlushes(kernel::Kernel& kernel) {
   const analysis::Subnormals subnormals(kernel);
-  for (kernel::BasicBlock& block : kernel.blocks)
-    for (kernel::Operation& operation : block.operations)
-      if (analysis::isSingleFlush(operation) && !subnormals.mayBeIn(operation.a()))
-        operation = copyOperation(operation.results[0], operation.a(), operation.origin);
+  dropFlushes(kernel,
+              [&](const kernel::Operation& flush) { return !subnormals.mayBeIn(flush.a()); });
 }
 
 }  // namespace ocelot::passes
