@@ -10,9 +10,19 @@ namespace {
 
 using namespace kernel;
 
-constexpr size_t kSumsInGroup = 4;
+/// A square of sums needs the fewest factors.
+constexpr size_t kGroupSide = 2;
 constexpr size_t kMinSums = 8;
 constexpr size_t kMinTermsPerSum = 3;
+
+/// A group's row, counted from 1, and its column.
+using Group = std::pair<size_t, size_t>;
+/// Numbers values in the order in which they appear.
+using Numbering = std::map<uint64_t, size_t>;
+
+size_t numberIn(Numbering& numbering, const Value& value) {
+  return numbering.try_emplace(value.payload, numbering.size()).first->second;
+}
 
 /// Consecutive operations in which the terms of each sum can move down, past those of other sums
 /// and past all other operations.
@@ -27,17 +37,17 @@ class AccumulationRun {
     if (std::ranges::any_of(operation.results, isUsed) ||
         std::ranges::any_of(operation.sources, [this](const Value& each) { return isSum(each); }))
       return false;
-    groups_.push_back(0);
+    groups_.emplace_back();
     return true;
   }
 
   /// Reorders the run, whose first operation is at `start`, if that is worthwhile.
   void reorder(std::vector<Operation>::iterator start) const {
-    if (sumCount_ < kMinSums || termCount_ < kMinTermsPerSum * sumCount_ ||
+    if (groupOfSum_.size() < kMinSums || termCount_ < kMinTermsPerSum * groupOfSum_.size() ||
         !analysis::isRegisterTile({start, groups_.size()}, termCount_ / 2))
       return;
-    std::multimap<size_t, Operation> byGroup;
-    for (auto operation = start; const size_t group : groups_)
+    std::multimap<Group, Operation> byGroup;
+    for (auto operation = start; const Group& group : groups_)
       byGroup.emplace(group, std::move(*operation++));
     for (auto& [group, operation] : byGroup) *start++ = std::move(operation);
   }
@@ -47,7 +57,7 @@ class AccumulationRun {
 
   bool appendTerm(const Operation& term) {
     const Value& addend = term.c();
-    const size_t sum = isSum(addend) ? sumOf_.at(addend.reg()) : sumCount_;
+    const size_t sum = isSum(addend) ? sumOf_.at(addend.reg()) : groupOfSum_.size();
     const Register result = term.results[0];
     const auto owner = sumOf_.find(result);
     if (isSum(term.a()) || isSum(term.b()) || factors_.contains(result) ||
@@ -57,18 +67,23 @@ class AccumulationRun {
       if (!factor.isConstant) factors_.insert(factor.reg());
     if (!addend.isConstant) sumOf_[addend.reg()] = sum;
     sumOf_[result] = sum;
-    sumCount_ = std::max(sumCount_, sum + 1);
+    if (sum == groupOfSum_.size())
+      groupOfSum_.emplace_back(1 + numberIn(rows_, term.a()) / kGroupSide,
+                               numberIn(columns_, term.b()) / kGroupSide);
     ++termCount_;
-    groups_.push_back(1 + sum / kSumsInGroup);
+    groups_.push_back(groupOfSum_[sum]);
     return true;
   }
 
   /// For each register that a term writes or adds to, the one sum that it belongs to.
   std::map<Register, size_t> sumOf_;
   std::set<Register> factors_;
-  /// For each operation, the group of its sum, counted from 1, or 0 if it is no term.
-  std::vector<size_t> groups_;
-  size_t sumCount_ = 0;
+  /// The two factors of a sum's first term give its row and its column in the tile.
+  Numbering rows_;
+  Numbering columns_;
+  std::vector<Group> groupOfSum_;
+  /// For each operation, the group of its sum, or one before all others if it is no term.
+  std::vector<Group> groups_;
   size_t termCount_ = 0;
 };
 

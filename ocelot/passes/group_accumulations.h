@@ -6,7 +6,7 @@
 // loop interchange, on loops that have been unrolled:
 //
 //     for k:                                for k: load a[k][...], b[k][...]
-//       load a[k][...], b[k][...]     =>    for each group of four sums:
+//       load a[k][...], b[k][...]     =>    for each square of four sums:
 //       for each sum: s += a[k][i] * b[k][j]  for k: for each of the four: s += a[k][i] * b[k][j]
 //
 // It applies to runs of `fma` and `dp4a` within a basic block, if there are many sums, each gets

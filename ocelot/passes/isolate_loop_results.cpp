@@ -5,6 +5,7 @@
 
 #include "ocelot/analysis/liveness.h"
 #include "ocelot/analysis/loops.h"
+#include "ocelot/analysis/register_tiles.h"
 
 namespace ocelot::passes {
 namespace {
@@ -13,6 +14,8 @@ using namespace kernel;
 using analysis::kNoLoop;
 using analysis::LoopId;
 
+constexpr ptrdiff_t kManySums = 8;
+
 class LoopResultIsolation {
  public:
   explicit LoopResultIsolation(Kernel& kernel)
@@ -20,12 +23,18 @@ class LoopResultIsolation {
         loops_(kernel),
         liveness_(kernel),
         writtenIn_(kernel.registerBits.size()),
+        isSum_(writtenIn_.size()),
         results_(loops_.size()),
         hasBarrier_(loops_.size()) {
     for (BlockId id = 0; id < kernel.blocks.size(); ++id) {
       sortKeys_.push_back(3 * id + 1);
-      for (const Operation& operation : kernel.blocks[id].operations)
-        for (const Register result : operation.results) writtenIn_[result].push_back(id);
+      for (const Operation& operation : kernel.blocks[id].operations) {
+        for (const Register result : operation.results) {
+          writtenIn_[result].push_back(id);
+          if (analysis::addsProduct(operation) || isMatrixOpcode(operation.opcode()))
+            isSum_[result] = true;
+        }
+      }
       if (!kernel.blocks[id].isBarrier()) continue;
       for (LoopId loop = loops_.innermostAt(id); loop != kNoLoop; loop = loops_[loop].parent)
         hasBarrier_[loop] = true;
@@ -76,9 +85,13 @@ class LoopResultIsolation {
     if (left == kNoLoop || hasBarrier_[left]) return;
     auto& operations = kernel_.blocks[edge.from].operations;
     const uint32_t origin = operations.empty() ? 0 : operations.back().origin;
+    std::vector<Register> leaving;
+    std::ranges::copy_if(liveness_.at(edge.to), std::back_inserter(leaving),
+                         [&](Register reg) { return isWrittenIn(reg, loops_[left]); });
+    const auto isSum = [this](Register reg) { return isSum_[reg]; };
+    if (std::ranges::count_if(leaving, isSum) >= kManySums) std::erase_if(leaving, isSum);
     std::vector<Operation> restores;
-    for (const Register reg : liveness_.at(edge.to)) {
-      if (!isWrittenIn(reg, loops_[left])) continue;
+    for (const Register reg : leaving) {
       const Register copy = kernel_.newRegister(kernel_.registerBits[reg]);
       operations.push_back(copyOperation(copy, kernel_.value(reg), origin));
       restores.push_back(copyOperation(reg, kernel_.value(copy), origin));
@@ -103,6 +116,7 @@ class LoopResultIsolation {
   analysis::Loops loops_;
   analysis::Liveness liveness_;
   std::vector<std::vector<BlockId>> writtenIn_;
+  std::vector<bool> isSum_;  ///< Whether a product is added to it
   std::vector<std::set<Register>> results_;
   std::vector<bool> hasBarrier_;
   /// Gives the final order of the blocks. Original block n has the key 3n + 1, which leaves room

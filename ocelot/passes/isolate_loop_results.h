@@ -14,7 +14,8 @@
 //                                           b4: use %r0
 //
 // A loop with a barrier is left alone. Its lanes nearly always leave together, and each copy would
-// go through memory in every iteration.
+// go through memory in every iteration. So would those of the many sums of a tile, which differ
+// between lanes anyway, so they get no copies either.
 //
 // Needs and keeps: the order of schedule-blocks.
 

@@ -105,6 +105,8 @@ class Emitter : public llvm::IRBuilder<> {
   llvm::Value* mask = nullptr;
   /// The lanes that can ever be active in the current basic block.
   LaneMask possibleLanes = 0;
+  /// RegionPlan::repaysFastPaths for the current basic block.
+  bool usesFastPaths = false;
   /// Whether the accesses of the current basic block prefetch.
   bool prefetches = false;
   /// Whether nothing in the function can change shared memory.

@@ -46,6 +46,7 @@ class AccessEmitter : Access {
     if (!isStore())
       if (const Shape shape = e.plan.divergence().shapeOf(operation, 0); !shape.isVarying())
         return loadScalars(shape);
+    if (LaneValues results = loadRepeatedPackets(); !results.empty()) return results;
     if (isStore()) {
       ValueList fields;
       for (const LaneValue& value : storedValues_) fields.push_back(e.vectorOf(value));
@@ -88,6 +89,19 @@ class AccessEmitter : Access {
       access.constantOperand = 1;
     Value* old = emitLaneLoop(e, access, e.vectorOf(storedValues_[0]));
     return old != nullptr ? LaneValues{e.varying(old)} : LaneValues{};
+  }
+
+  /// Empty unless it is a load whose packets lie close together and go to several lanes each.
+  LaneValues loadRepeatedPackets() {
+    const std::optional<LaneSpacing> spacing = isStore() ? std::nullopt : knownSpacing();
+    if (!spacing || !isSafeInAllLanes(*spacing)) return {};
+    const auto found = findVectorSpans(*spacing, bits / 8, count, false, e.possibleLanes);
+    if (!found) return {};
+    const SpanAccess spans(*this, *spacing, *found);
+    LaneValues results;
+    if (spans.repeatsPackets())
+      for (Value* field : spans.pickedFields()) results.push_back(e.varying(field));
+    return results;
   }
 
   LaneValues loadScalars(const Shape& shape) {
@@ -185,7 +199,7 @@ class AccessEmitter : Access {
     const auto partiallyActive = [&] {
       if (spans.canMask())
         return e.emitEither(isRegular, [&] { return spans.masked(storedPackets_); }, otherwise);
-      if (isStore() || isVolatile() || !e.plan.isSmall()) return otherwise();
+      if (isStore() || isVolatile() || !e.usesFastPaths) return otherwise();
       return e.emitEither(
           e.CreateAnd(isRegular, spans.liesWithinPages()), [&] { return spans.overreading(); },
           otherwise);
@@ -226,7 +240,7 @@ class AccessEmitter : Access {
   /// unrolled accesses of wide packets are no more code than a gather's.
   Value* accessStrided(const LaneSpacing& spacing) {
     const auto laneByLane = [&] { return accessLaneByLane(Note::LaneByLane); };
-    if ((!e.plan.isSmall() && count * bits / 8 < kWidePacketSize) || isVolatile())
+    if ((!e.usesFastPaths && count * bits / 8 < kWidePacketSize) || isVolatile())
       return laneByLane();
     const auto unrolled = [&] {
       e.attributeTo(operation, Note::LaneByLane);
@@ -244,22 +258,43 @@ class AccessEmitter : Access {
       return loadOnceIfEqual();
     const bool hasQuotient = dependence.hasQuotient(operation.address());
     const auto speculated =
-        (e.plan.isSmall() || hasQuotient) && !dependence.isScattered(operation.address())
+        (e.usesFastPaths || hasQuotient) && !dependence.isScattered(operation.address())
             ? speculateStep(e, address(), count * bits / 8)
             : std::nullopt;
-    if (!speculated) return accessLaneByLane(Note::LaneByLane);
+    if (!speculated) return accessScattered(Note::LaneByLane);
     const Access regular = at(speculated->address);
     const std::optional<LaneSpacing> spacing = regular.knownSpacing();
     const auto spans = spacing
                            ? findVectorSpans(*spacing, bits / 8, count, isStore(), e.possibleLanes)
                            : std::nullopt;
-    if (!spans) return accessLaneByLane(Note::LaneByLane);
+    if (!spans) return accessScattered(Note::LaneByLane);
     return accessSpans(SpanAccess(regular, *spacing, *spans),
                        e.CreateAnd(speculated->holds, doesNotWrap(e, speculated->address)), [&] {
                          return hasQuotient && !isStore() && !isVolatile()
                                     ? loadOnceIfEqual()
-                                    : accessLaneByLane(Note::LaneByLaneIfIrregular);
+                                    : accessScattered(Note::LaneByLaneIfIrregular);
                        });
+  }
+
+  /// The helper would copy each wide packet to a buffer, from which it is loaded again.
+  Value* accessScattered(Note note) {
+    const auto laneByLane = [&] { return accessLaneByLane(note); };
+    if (!e.usesFastPaths || count * bits / 8 < kWidePacketSize || isVolatile() ||
+        mustGoLaneByLane())
+      return laneByLane();
+    const auto unrolled = [&] {
+      e.attributeTo(operation, note);
+      const IndexedAccess access = indexed();
+      e.store(access.indices, e.buffer(0), Emitter::Memory::State);
+      llvm::Type* type = access.indices->getType()->getScalarType();
+      return accessPossibleLanes([&](unsigned lane) {
+        llvm::LoadInst* index =
+            e.load(type, e.CreateConstGEP1_32(type, e.buffer(0), lane), Emitter::Memory::State);
+        index->setVolatile(true);  // Or LLVM would extract it from the vector, which is slower
+        return access.addressFor(e, access.base, index);
+      });
+    };
+    return e.emitEither(e.areAllPossibleActive(), unrolled, laneByLane);
   }
 
   Value* loadOnceIfEqual() {

@@ -254,6 +254,7 @@ class RegionEmitter {
   }
 
   void emitBody(BlockId id, const BlockSet& waiting, bool prefetches) {
+    e_.usesFastPaths = plan_.repaysFastPaths(id);
     e_.prefetches = prefetches;
     e_.prefetched.clear();
     uint32_t instruction = plan_.executable().firstInstructionOf(id);

@@ -74,6 +74,28 @@ Value* SpanAccess::load(llvm::function_ref<Value*(const VectorSpan&)> pointerFor
   return e_.concatenate(runs);
 }
 
+bool SpanAccess::repeatsPackets() const {
+  return access_.count > 1 && access_.bits >= 32 &&
+         std::ranges::all_of(spans_, [this](const VectorSpan& span) {
+           return 2 * span.length <= span.positions.size() * std::min(access_.count, 4U);
+         });
+}
+
+ValueList SpanAccess::pickedFields() const {
+  std::vector<ValueList> runs(access_.count);
+  for (const VectorSpan& span : spans_) {
+    Value* loaded = access_.load(access_.elements(span.length), pointerOf(span));
+    std::vector<int> positions = span.positions;
+    for (ValueList& field : runs) {
+      field.push_back(e_.CreateShuffleVector(loaded, positions));
+      for (int& position : positions) ++position;
+    }
+  }
+  ValueList fields;
+  for (const ValueList& field : runs) fields.push_back(e_.concatenate(field));
+  return fields;
+}
+
 void SpanAccess::store(const VectorSpan& span, Value* data, bool blends) const {
   const unsigned count = access_.count;
   std::vector<int> laneAt(span.length);
@@ -113,7 +135,7 @@ bool SpanAccess::canMask() const {
 bool SpanAccess::hasMaskedInstruction() const {
   const TargetFeatures& cpu = e_.features;
   return (cpu.hasAvx512 || (cpu.hasAvx2 && !access_.isStore() && access_.bits >= 32)) &&
-         e_.plan.isSmall() && access_.count == 1;
+         e_.usesFastPaths && access_.count == 1;
 }
 
 Value* SpanAccess::masked(Value* data) const {

@@ -26,6 +26,11 @@ class SpanAccess {
   /// Loads all of each span that has an active lane.
   llvm::Value* overreading() const;
 
+  /// Whether lanes share packets so much that it is quicker to pick each element from the spans
+  /// than to transpose the packets. `pickedFields` then replaces `unmasked` for a load.
+  bool repeatsPackets() const;
+  ValueList pickedFields() const;
+
   /// Adds the access to those that the basic block prefetches for (cache_control.h).
   void prefetchAhead() const;
 

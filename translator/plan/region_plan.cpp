@@ -22,6 +22,7 @@ constexpr size_t kMaxDuplication = 3;
 constexpr size_t kMaxInterleavedSize = 300;
 constexpr size_t kMinCompilationUnitSize = 300;
 constexpr size_t kMaxSmallKernelSize = 1500;
+constexpr size_t kMaxMediumKernelSize = 6000;
 
 bool waitsForWholeBlock(const Operation& barrier) {
   return !barrier.has(Modifier::Arrive) && barrier.barrierId().isConstant &&
@@ -160,8 +161,13 @@ bool RegionPlan::canInterleaveThreadBlocks() const {
          std::ranges::none_of(boundaries_, needsScheduler);
 }
 
+bool RegionPlan::repaysFastPaths(BlockId block) const {
+  return isSmall_ || (executable_.instructions().size() <= kMaxMediumKernelSize &&
+                      executable_.loops().innermostAt(block) != analysis::kNoLoop);
+}
+
 bool RegionPlan::prefetchesIn(BlockId block) const {
-  if (!isSmall_ || isScalar()) return false;
+  if (!repaysFastPaths(block) || isScalar()) return false;
   analysis::LoopId id = executable_.loops().innermostAt(block);
   if (id != analysis::kNoLoop && kernel().blocks[executable_.loops()[id].header].startsWaterfall())
     id = executable_.loops()[id].parent;
