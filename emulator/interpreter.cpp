@@ -38,6 +38,7 @@ class Interpreter {
   /// Runs one path for as long as its lanes agree on branches and stay before all other paths. The
   /// path has been taken out of the warp, and is put back where it stops.
   void runPath(kernel::BlockId block, LaneMask lanes) {
+    block_.expandRegisters(issue_.warp);
     do {
       if (const kernel::BasicBlock& code = executable_.kernel().blocks[block];
           code.keepsWarpsInStep()) {
@@ -89,6 +90,7 @@ class Interpreter {
 
   /// Returns false if no waiting collective has all its live members.
   bool completeCollective() {
+    block_.expandRegisters(issue_.warp);
     const std::vector<Path> participants = rendezvous(block_, issue_.warp);
     for (const Path& path : participants) warp_.remove(path.lanes);
     for (const Path& path : participants)

@@ -23,6 +23,15 @@ namespace ocelot::emulator {
 
 class ThreadBlock;
 
+/// Puts the registers of a warp that compiled code has left into the interpreter's form. That is
+/// put off because compiled code mostly takes the warp back first, after a barrier or a wait.
+class RegisterExpander {
+ public:
+  virtual ~RegisterExpander() = default;
+
+  virtual void expandRegisters(ThreadBlock& block, unsigned warp) const = 0;
+};
+
 /// A kernel compiled for one thread block size. Any worker may call it. Both functions throw
 /// KernelFault, and an illegal address raises a signal, as in the interpreter.
 class NativeCode {
@@ -31,7 +40,8 @@ class NativeCode {
 
   /// Advances the warps from `firstWarp` up to `endWarp`, or does nothing unless they all stand at
   /// the same resume point. If they are the whole thread block, they may also pass barriers. Their
-  /// registers and paths are left as the interpreter would have left them.
+  /// paths are left as the interpreter would have left them, and so are their registers, unless
+  /// Warp::expander is set.
   virtual void run(ThreadBlock& block, unsigned firstWarp, unsigned endWarp) = 0;
 
   /// Runs a new thread block whose warps have not been set up, which saves that work if it finishes

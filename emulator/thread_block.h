@@ -22,6 +22,7 @@
 
 #include "emulator/barriers.h"
 #include "emulator/executable.h"
+#include "emulator/native_code.h"
 #include "emulator/tensor_memory.h"
 #include "emulator/warp.h"
 #include "emulator/warpgroup_factors.h"
@@ -85,6 +86,11 @@ class ThreadBlock {
   /// The warps' register files are contiguous. One more follows the last warp's, as scratch space
   /// for compiled code.
   std::byte* registersOf(unsigned warp) const { return registers_.start() + warp * fileSize_; }
+  /// Must precede any use of the warp's registers by the interpreter; see RegisterExpander.
+  void expandRegisters(unsigned warp) {
+    if (const RegisterExpander* expander = std::exchange(warps_[warp].expander, nullptr))
+      expander->expandRegisters(*this, warp);
+  }
   Issue issueFor(unsigned warp, LaneMask active) const {
     return {nullptr,
             registersOf(warp),

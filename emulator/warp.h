@@ -7,6 +7,7 @@
 namespace ocelot::emulator {
 
 struct Mbarrier;
+class RegisterExpander;
 
 /// The lanes of one warp that are at the start of the same basic block.
 struct Path {
@@ -41,6 +42,7 @@ class Warp {
     clusterArrivals = clusterWaits = 0;
     spins.assign(loopCount, 0);
     awaited_.clear();
+    expander = nullptr;
   }
 
   /// The paths in ascending order of basic block, at most one for each. Exited lanes are in none.
@@ -88,6 +90,10 @@ class Warp {
   /// For each polling loop, the iterations that the interpreter has run since it last yielded
   /// there.
   std::vector<uint16_t> spins;
+  /// If set, the only registers that may be read are the operands of the `bar` that the warp is at.
+  const RegisterExpander* expander = nullptr;
+  /// For the expander: the paths with which compiled code left the warp.
+  std::vector<Path> pathsWhenLeft;
 
  private:
   std::vector<Path> paths_;

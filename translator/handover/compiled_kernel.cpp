@@ -6,6 +6,7 @@
 #include "translator/emit/region_state.h"
 #include "translator/handover/compact_form.h"
 #include "translator/handover/segment_run.h"
+#include "translator/handover/warp_registers.h"
 
 namespace ocelot::translator {
 namespace {
@@ -19,13 +20,15 @@ constexpr uint64_t kMaxInterleavedBlocks = 8;
 
 /// One call from the emulator into compiled code, for a range of a thread block's warps. It
 /// compacts their registers, runs regions for as long as all slices stop at the same point, and
-/// expands the registers when they disagree or one parks.
+/// gives the warps back when they disagree or one parks.
 class NativeActivation : private RegionState {
  public:
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): only the used slices are filled in
-  NativeActivation(const RegionPlan& plan, RegionTable& regions, emulator::ThreadBlock& block,
-                   unsigned firstWarp, unsigned endWarp)
-      : plan_(plan),
+  NativeActivation(const emulator::RegisterExpander& expander, const RegionPlan& plan,
+                   RegionTable& regions, emulator::ThreadBlock& block, unsigned firstWarp,
+                   unsigned endWarp)
+      : expander_(expander),
+        plan_(plan),
         regions_(regions),
         block_(block),
         firstWarp_(firstWarp),
@@ -237,8 +240,7 @@ class NativeActivation : private RegionState {
   }
 
   std::byte* storageOf(unsigned slice, Register reg) const {
-    return block_.registersOf(warpOf(slice)) + plan_.executable().layout().offsetOf(reg) +
-           size_t{firstLaneOf(slice)} * emulator::laneBytes(plan_.kernel().registerBits[reg]);
+    return WarpRegisters(plan_, block_, warpOf(slice)).storageOf(firstLaneOf(slice), reg);
   }
 
   /// The basic block at which every live warp is ready, if there is one, and if compiled code can
@@ -262,30 +264,6 @@ class NativeActivation : private RegionState {
     return entry;
   }
 
-  /// Calls `visit(reg, lanes)` for each of the slice's live registers whose compact form differs
-  /// from the expanded one, with the lanes in which it is live.
-  template <class Visitor>
-  void forEachShapedRegister(unsigned slice, Visitor visit) const {
-    const std::vector<Path>& paths = block_.warp(warpOf(slice)).paths();
-    if (paths.size() == 1) {
-      if (const LaneMask live = slicePartOf(slice, paths[0].lanes); live != 0)
-        for (const Register reg : plan_.shapedRegistersAt(paths[0].block)) visit(reg, live);
-      return;
-    }
-    std::vector<std::pair<Register, LaneMask>> all;
-    for (const Path& path : paths) {
-      if (slicePartOf(slice, path.lanes) == 0) continue;
-      const auto earlier = std::ssize(all);
-      for (const Register reg : plan_.shapedRegistersAt(path.block)) {
-        const auto existing = std::find_if(all.begin(), all.begin() + earlier,
-                                           [reg](const auto& each) { return each.first == reg; });
-        (existing != all.begin() + earlier ? *existing : all.emplace_back(reg, 0)).second |=
-            slicePartOf(slice, path.lanes);
-      }
-    }
-    for (const auto& [reg, live] : all) visit(reg, live);
-  }
-
   /// Converts the warps' paths and registers. If it returns false, no live value has changed.
   bool enter(BlockId entry) {
     const BlockSet& frontier = plan_.divergence().waitingAt(entry);
@@ -307,26 +285,11 @@ class NativeActivation : private RegionState {
     return hasExpectedLanes && compactRegisters();
   }
 
-  /// Compacts all live registers, or none.
+  /// A warp that is compacted stays so if another is declined.
   bool compactRegisters() {
-    size_t compacted = 0;
-    bool haveShapes = true;
-    forEachSlice([&](unsigned slice) {
-      forEachShapedRegister(slice, [&](Register reg, LaneMask live) {
-        haveShapes =
-            haveShapes && compact(plan_.divergence().shapeOf(reg), storageOf(slice, reg), live);
-        compacted += size_t(haveShapes);
-      });
-    });
-    if (haveShapes) return true;
-    forEachSlice([&](unsigned slice) {
-      forEachShapedRegister(slice, [&](Register reg, LaneMask /*live*/) {
-        if (compacted == 0) return;
-        --compacted;
-        expand(plan_.divergence().shapeOf(reg), storageOf(slice, reg));
-      });
-    });
-    return false;
+    for (unsigned warp = firstWarp_; warp < endWarp_; ++warp)
+      if (!WarpRegisters(plan_, block_, warp).compactFor(expander_)) return false;
+    return true;
   }
 
   Stop callRegion(BlockId entry, unsigned first, unsigned end) {
@@ -361,7 +324,7 @@ class NativeActivation : private RegionState {
     return common;
   }
 
-  /// Converts the stops back to paths, and expands the live registers.
+  /// Converts the stops back to paths.
   void leave(Outcome outcome) {
     for (unsigned warp = firstWarp_; warp < endWarp_; ++warp) block_.warp(warp).removeAll();
     forEachSlice([&](unsigned slice) {
@@ -371,17 +334,19 @@ class NativeActivation : private RegionState {
       const bool isParked = stops[slice] != stop;
       const bool yields = outcome == Outcome::Yielded ||
                           (isParked && plan_.boundaryAt(stop) == BoundaryKind::PollingLatch);
-      warp.place({stop, lanes[slice] << firstLaneOf(slice),
-                  yields ? Path::State::Yielded : Path::State::Ready});
+      Path::State state =
+          plan_.kernel().blocks[stop].isBarrier() ? Path::State::AtBarrier : Path::State::Ready;
+      if (yields) state = Path::State::Yielded;
+      warp.place({stop, lanes[slice] << firstLaneOf(slice), state});
       const BlockSet& frontier = plan_.divergence().waitingAt(stop);
       for (size_t index = 0; isParked && index < frontier.size(); ++index)
         warp.place({frontier[index], waitingRowOf(slice, stop)[index] << firstLaneOf(slice)});
-      forEachShapedRegister(slice, [&](Register reg, LaneMask /*live*/) {
-        expand(plan_.divergence().shapeOf(reg), storageOf(slice, reg));
-      });
     });
+    for (unsigned warp = firstWarp_; warp < endWarp_; ++warp)
+      WarpRegisters(plan_, block_, warp).leaveCompact(expander_);
   }
 
+  const emulator::RegisterExpander& expander_;
   const RegionPlan& plan_;
   RegionTable& regions_;
   emulator::ThreadBlock& block_;
@@ -395,11 +360,16 @@ class NativeActivation : private RegionState {
 }  // namespace
 
 void CompiledKernel::run(emulator::ThreadBlock& block, unsigned firstWarp, unsigned endWarp) {
-  NativeActivation(plan_, regions_, block, firstWarp, endWarp).run();
+  NativeActivation(*this, plan_, regions_, block, firstWarp, endWarp).run();
 }
 
 bool CompiledKernel::runFromStart(emulator::ThreadBlock& block, uint64_t& following) {
-  return NativeActivation(plan_, regions_, block, 0, block.warpCount()).runFromStart(following);
+  return NativeActivation(*this, plan_, regions_, block, 0, block.warpCount())
+      .runFromStart(following);
+}
+
+void CompiledKernel::expandRegisters(emulator::ThreadBlock& block, unsigned warp) const {
+  WarpRegisters(plan_, block, warp).expandAll();
 }
 
 }  // namespace ocelot::translator

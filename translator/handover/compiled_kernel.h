@@ -35,7 +35,7 @@
 // 4. the values of each live register have the shape that the code was compiled for.
 //
 // The last two can fail because the emulator runs lanes in orders that compiled code never does. A
-// declined offer changes nothing, and the interpreter runs the warps up to the next one. A new
+// declined offer changes no value, and the interpreter runs the warps up to the next one. A new
 // thread block needs no checks. A scalar or an unrolled plan takes only new thread blocks.
 //
 // Running
@@ -54,9 +54,13 @@
 // -------
 //
 // When the slices cannot go on together, the activation ends. It turns each slice's stop into a
-// path and expands the live registers. A slice that stopped at a barrier stands just before it, so
-// the interpreter executes the barrier. A thread block that polls across barriers also leaves now
-// and then, marked as having yielded, so that its worker can run another.
+// path. A slice that stopped at a barrier stands just before it, so the emulator executes the
+// barrier. A thread block that polls across barriers also leaves now and then, marked as having
+// yielded, so that its worker can run another.
+//
+// A warp's registers stay compact until the interpreter needs them (emulator::RegisterExpander). If
+// the warp comes back before that, after a barrier or a wait, they are neither converted nor
+// checked.
 //
 // Parking
 // -------
@@ -82,11 +86,11 @@
 // 1. The interpreter runs warp 0 to the barrier. Then the code arrives.
 // 2. Warp 1 is offered, and accepted at b0. Region b0 stores 32 in the first lane of %r0, stores
 //    all of %r1, and returns the stop b1.
-// 3. The activation does not hold all warps, so it leaves. It expands %r0 to 32, 33, ... 63, and
-//    gives warp 1 a path at b1.
+// 3. The activation does not hold all warps, so it leaves. It gives warp 1 a path at b1.
 // 4. The emulator counts both warps at the barrier, and moves them to b2.
-// 5. Both are offered, and accepted after a check that %r0 counts up by one in each. Region b2 runs
-//    both slices and returns kFinished, and the warps are left with no paths.
+// 5. Both are offered. Warp 1 is still compact, and warp 0 is accepted after a check that its %r0
+//    counts up by one. Region b2 runs both slices and returns kFinished, and the warps are left
+//    with no paths.
 //
 // The next thread block takes `runFromStart`, and runs region b0 and region b2 without the
 // emulator.
@@ -97,7 +101,7 @@
 
 namespace ocelot::translator {
 
-class CompiledKernel final : public emulator::NativeCode {
+class CompiledKernel final : public emulator::NativeCode, public emulator::RegisterExpander {
  public:
   CompiledKernel(Jit& jit, RegionPlan plan) : plan_(std::move(plan)), regions_(jit, plan_) {}
 
@@ -106,6 +110,7 @@ class CompiledKernel final : public emulator::NativeCode {
 
   void run(emulator::ThreadBlock& block, unsigned firstWarp, unsigned endWarp) override;
   bool runFromStart(emulator::ThreadBlock& block, uint64_t& following) override;
+  void expandRegisters(emulator::ThreadBlock& block, unsigned warp) const override;
 
  private:
   RegionPlan plan_;
