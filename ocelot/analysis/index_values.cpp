@@ -53,6 +53,17 @@ Pattern commonPattern(std::span<const uint64_t> values, const ThreadSet& threads
   return common.value_or(varying);
 }
 
+/// Gives each thread that is not among `threads` the value of one in its vector that is.
+std::vector<uint64_t> withAbsentThreadsFilled(std::vector<uint64_t> values,
+                                              const ThreadSet& threads, unsigned lanes) {
+  for (size_t first = 0; first < values.size(); first += lanes) {
+    const auto present = (threads >> first & ThreadSet(lowBits(lanes))).to_ullong();
+    for (size_t lane = 0; present != 0 && lane < lanes; ++lane)
+      if (!threads[first + lane]) values[first + lane] = values[first + std::countr_zero(present)];
+  }
+  return values;
+}
+
 }  // namespace
 
 IndexValues::IndexValues(const Kernel& kernel, const Specialization& specialization)
@@ -129,9 +140,18 @@ void IndexValues::findPatterns(const Kernel& kernel, const Specialization& speci
     for (const Operation& operation : kernel.blocks[id].operations) {
       for (const Register reg : operation.results) {
         const Interval& bounds = bounds_[reg];
-        const Pattern pattern = bounds.isExact()
-                                    ? Pattern::constant(lanes, bounds.bits, bounds.first)
-                                    : commonPattern(values_[reg], reaching[id], lanes, bounds.bits);
+        Pattern pattern = bounds.isExact()
+                              ? Pattern::constant(lanes, bounds.bits, bounds.first)
+                              : commonPattern(values_[reg], reaching[id], lanes, bounds.bits);
+        if (!pattern.isUniform() && !values_[reg].empty()) {
+          std::vector<uint64_t> filled = withAbsentThreadsFilled(values_[reg], reaching[id], lanes);
+          if (const Pattern better = commonPattern(filled, reaching[id], lanes, bounds.bits);
+              better.isUniform()) {
+            pattern = better;
+            values_[reg] = std::move(filled);
+            filled_.insert(reg);
+          }
+        }
         if (!pattern.isVarying()) patterns_.emplace(reg, pattern);
       }
     }

@@ -5,13 +5,18 @@
 // Any other gets an interval. Both find patterns that the rules of shape.h cannot:
 //
 //     %r0 = <special>.u32 ThreadX           0, 1, 2, ... 191
-//     %r1 = mul.hi.u32 %r0, 0x2aaaaaab      this division by 96 gives 0 in threads 0 to 95, and 1
-//     in %r2 = shr.u32 %r1, 4                  the others, so it is uniform in each warp %r3 =
-//     <special>.u32 BlockX            below 2^28 / 192 (launch_assumptions.h) %r4 = mul.lo.s32 %r3,
-//     192 %r5 = shr.s32 %r4, 31                 0, so a signed division needs no correction
+//     %r1 = mul.hi.u32 %r0, 0x2aaaaaab      a division by 96, which gives 0 in threads 0 to 95
+//     %r2 = shr.u32 %r1, 4                  and 1 in the others, so it is uniform in each warp
+//     %r3 = <special>.u32 BlockX            below 2^28 / 192 (launch_assumptions.h)
+//     %r4 = mul.lo.s32 %r3, 192
+//     %r5 = shr.s32 %r4, 31                 0, so a signed division needs no correction
 //
 // Only registers with one writer are considered. The vectors in which no thread can reach that
-// writer, because of branches on such values, have no say in the pattern.
+// writer, because of branches on such values, have no say in the pattern. A value is also
+// uniform if it differs only in threads that cannot get there, as the number of iterations does in
+// a warp that lies partly past the end of a row.
+
+#include <set>
 
 #include "ocelot/analysis/intervals.h"
 #include "ocelot/analysis/shape.h"
@@ -29,6 +34,10 @@ class IndexValues {
   /// unless the register depends on the thread's index alone.
   std::span<const uint64_t> valuesOf(kernel::Register reg) const { return values_[reg]; }
 
+  /// Whether `valuesOf` and the pattern differ from what the writer would compute in threads that
+  /// never run it.
+  bool ignoresAbsentThreads(kernel::Register reg) const { return filled_.contains(reg); }
+
  private:
   Interval boundsOf(const kernel::Value& value) const;
   void evaluateInput(const kernel::Operation& read, const Specialization& specialization);
@@ -39,6 +48,7 @@ class IndexValues {
   std::vector<Interval> bounds_;
   std::vector<std::vector<uint64_t>> values_;
   std::map<kernel::Register, Pattern> patterns_;
+  std::set<kernel::Register> filled_;
 };
 
 }  // namespace ocelot::analysis

@@ -14,6 +14,7 @@
 #include "ocelot/passes/interleave_local_memory.h"
 #include "ocelot/passes/isolate_loop_results.h"
 #include "ocelot/passes/keep_warps_in_step.h"
+#include "ocelot/passes/name_first_values.h"
 #include "ocelot/passes/promote_slots.h"
 #include "ocelot/passes/propagate_copies.h"
 #include "ocelot/passes/remove_dead_code.h"
@@ -67,6 +68,7 @@ constexpr std::array kAfterFrameLayout{
     Pass{"combine-atomics", combineAtomics, Deferring},
     Pass{"isolate-loop-results", isolateLoopResults, Optimising},
     Pass{"split-registers-2", splitRegisters, Optimising},
+    Pass{"name-first-values", nameFirstValues, Optimising},
     Pass{"split-long-blocks", splitLongBlocks, Optimising},
     Pass{"keep-warps-in-step", keepWarpsInStep, Forgiving},
 };

@@ -63,7 +63,8 @@ std::optional<LaneValue> lookUp(Emitter& emitter, const Operation& operation,
   };
   const analysis::IndexValues& indices = emitter.plan.divergence().indexValues();
   const Register reg = operation.results[0];
-  if (indices.patternOf(reg) == nullptr || llvm::none_of(sources.all(), isLessRegular))
+  if (indices.patternOf(reg) == nullptr ||
+      (!indices.ignoresAbsentThreads(reg) && llvm::none_of(sources.all(), isLessRegular)))
     return std::nullopt;
   return emitIndexTable(emitter, shape.main, indices.valuesOf(reg));
 }

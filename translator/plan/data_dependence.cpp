@@ -130,10 +130,18 @@ bool DataDependence::stridesOverRows(const analysis::Loop& loop) const {
   });
 }
 
-bool DataDependence::hasStepFrom(const analysis::Loop& loop, uint8_t dependency) const {
+bool DataDependence::stridesOverBlock(const analysis::Loop& loop, uint64_t threads) const {
+  return hasStep(loop, [&](const Value& step) {
+    return step.isConstant ? threads >= kWarpSize && step.payload % threads == 0
+                           : dependsOn(step, kBlockDim);
+  });
+}
+
+bool DataDependence::hasStep(const analysis::Loop& loop,
+                             const std::function<bool(const Value&)>& isWanted) const {
   const auto isInductionStep = [&](const Operation& operation) {
     const Value* step = inductionStepOf(operation, loop);
-    return step != nullptr && dependsOn(*step, dependency);
+    return step != nullptr && isWanted(*step);
   };
   return std::any_of(&kernel_.blocks[loop.header], &kernel_.blocks[loop.latch],
                      [&](const BasicBlock& block) {

@@ -11,6 +11,7 @@
 // `uniqueDefinitionOf` is exact. The other answers are heuristics, which may choose between correct
 // forms of code but prove nothing.
 
+#include <functional>
 #include <vector>
 
 #include "ocelot/analysis/divergence.h"
@@ -39,10 +40,11 @@ class DataDependence {
   /// Whether the loop has an induction variable whose step depends on `gridDim`, or is an unknown
   /// number of large tiles, as when the host passes the grid's size as an argument.
   bool stridesOverGrid(const analysis::Loop& loop) const {
-    return hasStepFrom(loop, kGridDim | kTiles);
+    return hasStep(loop, [this](const auto& step) { return dependsOn(step, kGridDim | kTiles); });
   }
-  /// Whether the loop has an induction variable whose step depends on `blockDim`.
-  bool stridesOverBlock(const analysis::Loop& loop) const { return hasStepFrom(loop, kBlockDim); }
+  /// Whether the loop has an induction variable whose step depends on `blockDim`, or is a constant
+  /// multiple of the number of threads.
+  bool stridesOverBlock(const analysis::Loop& loop, uint64_t threads) const;
   /// Whether each iteration of the loop stores consecutive elements far from the last ones, as when
   /// each thread marches down a column.
   bool stridesOverRows(const analysis::Loop& loop) const;
@@ -79,7 +81,8 @@ class DataDependence {
   const kernel::Value* inductionStepOf(const kernel::Operation& operation,
                                        const analysis::Loop& loop) const;
   bool mayBeLong(const kernel::Value& step) const;
-  bool hasStepFrom(const analysis::Loop& loop, uint8_t dependency) const;
+  bool hasStep(const analysis::Loop& loop,
+               const std::function<bool(const kernel::Value&)>& isWanted) const;
 
   const kernel::Kernel& kernel_;
   const analysis::Divergence& divergence_;
