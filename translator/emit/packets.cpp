@@ -156,8 +156,25 @@ class Transposer {
   bool isInteger_;
 };
 
+bool hasSeveralWords(const PacketField& field, const llvm::CallInst& call) {
+  const unsigned bits = call.getType()->getScalarSizeInBits();
+  return call.getType()->isIntOrIntVectorTy() && bits < 32 && field.count * bits > 32 &&
+         std::has_single_bit(field.count);
+}
+
+/// Transposes whole words, for which every CPU has shuffles, and shifts the field out of its word.
+Value* fieldOfWord(llvm::IRBuilder<>& builder, const PacketField& field, llvm::Type* type) {
+  const unsigned bits = type->getScalarSizeInBits();
+  llvm::Type* words = type->getWithNewBitWidth(32);
+  Value* word = Transposer(builder, llvm::PoisonValue::get(words), field.count * bits / 32)
+                    .field(asElementsOf(builder, field.packets, words), field.index * bits / 32);
+  return builder.CreateTrunc(builder.CreateLShr(word, field.index * bits % 32), type);
+}
+
 Value* shufflesFor(llvm::CallInst& call) {
   llvm::IRBuilder<> builder(&call);
+  if (const auto field = asField(&call); field && hasSeveralWords(*field, call))
+    return fieldOfWord(builder, *field, call.getType());
   if (const auto field = asField(&call))
     return Transposer(builder, &call, field->count)
         .field(asElementsOf(builder, field->packets, call.getType()), field->index);

@@ -60,16 +60,50 @@ Value* SpanAccess::overreading() const {
   });
 }
 
+// LLVM takes apart a vector whose length is no power of two, element by element. So such a span is
+// loaded in whole registers, of which the last overlaps the one before it.
+Value* SpanAccess::pick(const VectorSpan& span, Value* pointer, std::vector<int> positions) const {
+  const unsigned length =
+      std::min(std::bit_floor(span.length), (e_.features.hasAvx512 ? 512 : 256) / access_.bits);
+  if (std::has_single_bit(span.length) || span.length % length == 0 || access_.isVolatile())
+    return e_.CreateShuffleVector(access_.load(access_.elements(span.length), pointer), positions);
+  ValueList pieces;
+  for (unsigned first = 0; first < span.length; first += length)
+    pieces.push_back(access_.load(
+        access_.elements(length),
+        e_.offsetBy(pointer, std::min(first, span.length - length) * access_.bits / 8)));
+  const auto overlap = int(pieces.size() * length - span.length);
+  for (int& position : positions)
+    if (unsigned(position) / length == pieces.size() - 1) position += overlap;
+  pieces.resize(std::bit_ceil(pieces.size()), llvm::PoisonValue::get(pieces[0]->getType()));
+  return e_.CreateShuffleVector(e_.concatenate(pieces), positions);
+}
+
+// LLVM would make an insertion for each lane out of a broadcast for each span.
+Value* SpanAccess::loadSharedElements(
+    llvm::function_ref<Value*(const VectorSpan&)> pointerFor) const {
+  Value* elements = llvm::Constant::getNullValue(access_.elements(unsigned(spans_.size())));
+  for (const auto [index, span] : llvm::enumerate(spans_))
+    if (isNeeded(span))
+      elements = e_.CreateInsertElement(
+          elements, access_.load(e_.getIntNTy(access_.bits), pointerFor(span)), index);
+  return e_.CreateShuffleVector(
+      elements,
+      llvm::createReplicatedMask(unsigned(spans_[0].positions.size()), unsigned(spans_.size())));
+}
+
 Value* SpanAccess::load(llvm::function_ref<Value*(const VectorSpan&)> pointerFor) const {
+  const auto isOneElement = [](const VectorSpan& span) { return span.length == 1; };
+  if (spans_.size() > 2 && std::ranges::all_of(spans_, isOneElement))
+    return loadSharedElements(pointerFor);
   ValueList runs;
   for (const VectorSpan& span : spans_) {
-    llvm::Type* type = access_.elements(span.length);
-    Value* loaded =
-        isNeeded(span) ? access_.load(type, pointerFor(span)) : llvm::Constant::getNullValue(type);
     std::vector<int> positions;
     for (const int first : span.positions)
       llvm::append_range(positions, llvm::seq(first, first + int(access_.count)));
-    runs.push_back(e_.CreateShuffleVector(loaded, positions));
+    runs.push_back(isNeeded(span) ? pick(span, pointerFor(span), positions)
+                                  : llvm::Constant::getNullValue(
+                                        access_.elements(unsigned(positions.size()))));
   }
   return e_.concatenate(runs);
 }
@@ -84,10 +118,9 @@ bool SpanAccess::repeatsPackets() const {
 ValueList SpanAccess::pickedFields() const {
   std::vector<ValueList> runs(access_.count);
   for (const VectorSpan& span : spans_) {
-    Value* loaded = access_.load(access_.elements(span.length), pointerOf(span));
     std::vector<int> positions = span.positions;
     for (ValueList& field : runs) {
-      field.push_back(e_.CreateShuffleVector(loaded, positions));
+      field.push_back(pick(span, pointerOf(span), positions));
       for (int& position : positions) ++position;
     }
   }

@@ -42,6 +42,11 @@ class SpanAccess {
   }
   llvm::Value* transfer(llvm::Value* data, bool blends) const;
   llvm::Value* load(llvm::function_ref<llvm::Value*(const VectorSpan&)> pointerFor) const;
+  /// Loads a span, and returns its elements at these positions.
+  llvm::Value* pick(const VectorSpan& span, llvm::Value* pointer, std::vector<int> positions) const;
+  /// `load`, where each span is one element, such as a scale that a few lanes share.
+  llvm::Value* loadSharedElements(
+      llvm::function_ref<llvm::Value*(const VectorSpan&)> pointerFor) const;
   void store(const VectorSpan& span, llvm::Value* data, bool blends) const;
 
   const Access& access_;
