@@ -4,6 +4,7 @@
 
 #include "emulator/instructions/handlers.h"
 #include "emulator/subnormal_mode.h"
+#include "ocelot/analysis/subnormals.h"
 #include "ocelot/support/error.h"
 
 namespace ocelot::emulator {
@@ -20,21 +21,6 @@ Handler handlerFor(const Operation& operation) {
   ensure(operation.opcode() == Opcode::Bar,
          "every lowered operation has a meaning, but not " + operation.mnemonic.text());
   return nullptr;
-}
-
-/// Whether the handler may compute with subnormal numbers (ocelot/passes/flush_in_hardware.h).
-bool needsSubnormals(const Operation& operation) {
-  switch (operation.opcode()) {
-  case Opcode::Ld:
-  case Opcode::St:
-  case Opcode::Bar:
-  case Opcode::Shfl:
-  case Opcode::Vote:
-  case Opcode::CpAsync:
-  case Opcode::Ldmatrix:
-  case Opcode::ToolUpdate: return false;
-  default: return !operation.isPure() || operation.has(Modifier::Noftz);
-  }
 }
 
 void executeWithSubnormals(const Issue& issue) {
@@ -94,7 +80,7 @@ void Executable::decode(const Operation& operation) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("at {}: {}", kernel_.describe(operation.origin), error.what()));
   }
-  if (kernel_.readsSubnormalsAsZero && needsSubnormals(operation))
+  if (kernel_.readsSubnormalsAsZero && analysis::needsSubnormals(operation))
     decoded.wrapped = std::exchange(decoded.handler, executeWithSubnormals);
   decoded.results = operands_.data() + operands_.size();
   decoded.sources = decoded.results + operation.results.size();

@@ -12,9 +12,24 @@ bool isSubnormalConstant(const Value& value) {
          std::fpclassify(std::bit_cast<float>(uint32_t(value.payload))) == FP_SUBNORMAL;
 }
 
-/// The sources that decide whether the first result is a subnormal f32: it is none unless one of
-/// them is. Nothing if the result may be subnormal regardless.
+bool isDenseProduct(const Operation& operation) {
+  using enum Modifier;
+  return (operation.opcode() == Opcode::Mma || operation.opcode() == Opcode::WmmaMma) &&
+         !operation.mnemonic.hasAny({Sp, SpOrderedMetadata, BlockScale});
+}
+
+/// `wmma.mma` names the type of its factors only if that is not f16.
+bool isHalfProduct(const Operation& operation) {
+  const std::span<const Type> types = operation.mnemonic.types();
+  return isDenseProduct(operation) && types.front() == types.back() &&
+         (types.size() == 2 || types[1] == Type::F16);
+}
+
+/// The sources that decide whether a result is a subnormal f32: it is none unless one of them is.
+/// Nothing if it may be subnormal regardless.
 std::optional<Values> sourcesOfSubnormals(const Operation& operation) {
+  if (const std::span sums = sumsOfHalfProduct(operation); !sums.empty())
+    return Values(sums.begin(), sums.end());
   switch (operation.opcode()) {
   case Opcode::Mov:
   case Opcode::Shfl: return Values{operation.a()};
@@ -47,6 +62,43 @@ std::optional<Values> sourcesOfSubnormals(const Operation& operation) {
 
 }  // namespace
 
+std::span<const Value> sumsOfHalfProduct(const Operation& operation) {
+  if (!isHalfProduct(operation) || operation.type() != Type::F32) return {};
+  return operation.sourcesNamed(OperandName::Fragment).last(operation.results.size());
+}
+
+bool needsSubnormals(const Operation& operation) {
+  if (operation.isPure()) return operation.has(Modifier::Noftz);
+  if (isDenseProduct(operation)) return !isInteger(operation.type()) && !isHalfProduct(operation);
+  if (accessesMbarrier(operation.opcode())) return false;
+  switch (operation.opcode()) {
+  case Opcode::Ld:
+  case Opcode::St:
+  case Opcode::Fence:
+  case Opcode::Mark:
+  case Opcode::Fault:
+  case Opcode::Bar:
+  case Opcode::BarWarp:
+  case Opcode::Shfl:
+  case Opcode::Vote:
+  case Opcode::Match:
+  case Opcode::Elect:
+  case Opcode::Activemask:
+  case Opcode::CpAsync:
+  case Opcode::Ldmatrix:
+  case Opcode::Stmatrix:
+  case Opcode::Movmatrix:
+  case Opcode::WmmaLoad:
+  case Opcode::WmmaStore:
+  case Opcode::ToolUpdate:
+  case Opcode::ToolFootprint:
+  case Opcode::ToolConflicts: return false;
+  case Opcode::Atom:
+  case Opcode::Redux: return !isInteger(operation.type());
+  default: return true;
+  }
+}
+
 Subnormals::Subnormals(const Kernel& kernel) : mayBeSubnormal_(kernel.registerBits.size()) {
   std::vector<Register> worklist;
   std::vector<std::vector<Register>> heirs(kernel.registerBits.size());
@@ -59,7 +111,8 @@ Subnormals::Subnormals(const Kernel& kernel) : mayBeSubnormal_(kernel.registerBi
         continue;
       }
       for (const Value& source : *sources)
-        if (!source.isConstant) heirs[source.reg()].push_back(operation.results[0]);
+        if (!source.isConstant)
+          std::ranges::copy(operation.results, std::back_inserter(heirs[source.reg()]));
     }
   }
   while (!worklist.empty()) {

@@ -15,6 +15,14 @@ inline bool isSingleFlush(const kernel::Operation& operation) {
   return operation.opcode() == kernel::Opcode::Flush && operation.type() == kernel::Type::F32;
 }
 
+/// The f32 sums that a dense matrix product of f16 adds to; empty for any other operation. Its
+/// terms are multiples of 2^-48, so no subnormal arises unless one of these is.
+std::span<const kernel::Value> sumsOfHalfProduct(const kernel::Operation& operation);
+
+/// Whether the emulator must execute the operation with subnormals, in a kernel that otherwise
+/// reads them as zero (passes/flush_in_hardware.h).
+bool needsSubnormals(const kernel::Operation& operation);
+
 class Subnormals {
  public:
   explicit Subnormals(const kernel::Kernel& kernel);

@@ -37,8 +37,10 @@ bool isSameConversionInBothModes(const Operation& conversion,
 
 bool isSameInBothModes(const Operation& operation, const analysis::Subnormals& subnormals) {
   if (std::ranges::none_of(operation.mnemonic.types(), ptx::isFloat)) return true;
+  const auto mayBeSubnormal = [&](const Value& source) { return subnormals.mayBeIn(source); };
+  if (operation.opcode() == Opcode::Atom) return !operation.isSharedOrLocal();
   if (!operation.isPure())
-    return operation.opcode() != Opcode::Atom || !operation.isSharedOrLocal();
+    return std::ranges::none_of(analysis::sumsOfHalfProduct(operation), mayBeSubnormal);
   switch (operation.opcode()) {
   case Opcode::Abs:
   case Opcode::Neg:
@@ -53,7 +55,6 @@ bool isSameInBothModes(const Operation& operation, const analysis::Subnormals& s
   if (roundsInOneDirection(operation)) return false;
   // `tanh` returns a small operand as it is.
   if (operation.opcode() == Opcode::Ex2 || operation.opcode() == Opcode::Tanh) return true;
-  const auto mayBeSubnormal = [&](const Value& source) { return subnormals.mayBeIn(source); };
   if (operation.opcode() == Opcode::Setp && operation.b().isConstant &&
       (operation.b().payload & lowBits(31)) != 0)
     return !mayBeSubnormal(operation.b());
@@ -174,6 +175,8 @@ bool mayLeaveMode(const Operation& operation) {
 /// Whether the dropped flushes outweigh the calls for the operations that leave the mode.
 bool repaysLeavingMode(Kernel kernel, const std::vector<bool>& needsFlush) {
   constexpr double kFlushesPerCall = 60;
+  // The emulator is called for these anyway. Many run in one lane of a warp, or in a batch.
+  constexpr double kFlushesPerSwitch = 4;
   scheduleBlocks(kernel);
   const analysis::Loops loops(kernel);
   double balance = 0;
@@ -181,8 +184,9 @@ bool repaysLeavingMode(Kernel kernel, const std::vector<bool>& needsFlush) {
     for (const Operation& operation : kernel.blocks[id].operations) {
       if (analysis::isSingleFlush(operation) && !needsFlush[operation.results[0]])
         balance += assumedExecutionsOf(loops, id);
-      if (operation.isPure() && operation.has(Modifier::Noftz))
-        balance -= kFlushesPerCall * assumedExecutionsOf(loops, id);
+      if (!analysis::needsSubnormals(operation)) continue;
+      balance -= assumedExecutionsOf(loops, id) *
+                 (operation.isPure() ? kFlushesPerCall : kFlushesPerSwitch);
     }
   }
   return balance > 0;

@@ -13,7 +13,7 @@
 //     st.u32 global [%rd6], %r5             st.u32 global [%rd6], %r5
 //
 // Both engines run the whole kernel in that mode, and get the same bits as without it. The emulator
-// leaves the mode for an operation that it could change, such as a matrix product, and compiled
+// leaves the mode for an operation that it could change, such as a texture fetch, and compiled
 // code calls the emulator for those. Arithmetic in f64, or in f32 without `.ftz`, is marked
 // `.noftz` for that purpose. The pass does nothing if there is much of it, or if the kernel has
 // arithmetic in bf16, directed rounding, or floating-point atomics on shared memory.
