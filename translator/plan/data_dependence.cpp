@@ -35,6 +35,7 @@ DataDependence::DataDependence(const Kernel& kernel, const analysis::Divergence&
 }
 
 uint8_t DataDependence::dependenciesOf(Input input) {
+  if (input <= Input::ThreadIndex) return kThreadIndex;
   if (input >= Input::BlockSizeX && input <= Input::BlockSizeZ) return kBlockDim;
   return input >= Input::GridSizeX && input <= Input::OriginalGridSizeZ ? kGridDim : 0;
 }
@@ -130,18 +131,19 @@ bool DataDependence::stridesOverRows(const analysis::Loop& loop) const {
   });
 }
 
-bool DataDependence::stridesOverBlock(const analysis::Loop& loop, uint64_t threads) const {
-  return hasStep(loop, [&](const Value& step) {
-    return step.isConstant ? threads >= kWarpSize && step.payload % threads == 0
-                           : dependsOn(step, kBlockDim);
-  });
+bool DataDependence::stridesOverBlock(const analysis::Loop& loop) const {
+  const auto endsByIndex = [&](const BasicBlock& block) {
+    return std::max(block.taken, block.next) > loop.latch &&
+           dependsOn(block.condition, kThreadIndex) && !isScattered(block.condition);
+  };
+  return hasStepFrom(loop, kBlockDim) ||
+         std::any_of(&kernel_.blocks[loop.header], &kernel_.blocks[loop.latch], endsByIndex);
 }
 
-bool DataDependence::hasStep(const analysis::Loop& loop,
-                             const std::function<bool(const Value&)>& isWanted) const {
+bool DataDependence::hasStepFrom(const analysis::Loop& loop, uint8_t dependency) const {
   const auto isInductionStep = [&](const Operation& operation) {
     const Value* step = inductionStepOf(operation, loop);
-    return step != nullptr && isWanted(*step);
+    return step != nullptr && dependsOn(*step, dependency);
   };
   return std::any_of(&kernel_.blocks[loop.header], &kernel_.blocks[loop.latch],
                      [&](const BasicBlock& block) {

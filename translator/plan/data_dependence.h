@@ -11,7 +11,6 @@
 // `uniqueDefinitionOf` is exact. The other answers are heuristics, which may choose between correct
 // forms of code but prove nothing.
 
-#include <functional>
 #include <vector>
 
 #include "ocelot/analysis/divergence.h"
@@ -40,11 +39,11 @@ class DataDependence {
   /// Whether the loop has an induction variable whose step depends on `gridDim`, or is an unknown
   /// number of large tiles, as when the host passes the grid's size as an argument.
   bool stridesOverGrid(const analysis::Loop& loop) const {
-    return hasStep(loop, [this](const auto& step) { return dependsOn(step, kGridDim | kTiles); });
+    return hasStepFrom(loop, kGridDim | kTiles);
   }
-  /// Whether the loop has an induction variable whose step depends on `blockDim`, or is a constant
-  /// multiple of the number of threads.
-  bool stridesOverBlock(const analysis::Loop& loop, uint64_t threads) const;
+  /// Whether the threads share out the loop's iterations, as in `for (i = threadIdx.x; i < n;
+  /// ...)`. Then its step depends on `blockDim`, or its end on the thread's index but on no data.
+  bool stridesOverBlock(const analysis::Loop& loop) const;
   /// Whether each iteration of the loop stores consecutive elements far from the last ones, as when
   /// each thread marches down a column.
   bool stridesOverRows(const analysis::Loop& loop) const;
@@ -59,6 +58,7 @@ class DataDependence {
   /// Depends on the lane's number other than through a quotient.
   static constexpr uint8_t kColumn = 32;
   static constexpr uint8_t kStrided = 64;
+  static constexpr uint8_t kThreadIndex = 128;
 
   struct RegisterFacts {
     const kernel::Operation* lastDefinition = nullptr;
@@ -81,8 +81,7 @@ class DataDependence {
   const kernel::Value* inductionStepOf(const kernel::Operation& operation,
                                        const analysis::Loop& loop) const;
   bool mayBeLong(const kernel::Value& step) const;
-  bool hasStep(const analysis::Loop& loop,
-               const std::function<bool(const kernel::Value&)>& isWanted) const;
+  bool hasStepFrom(const analysis::Loop& loop, uint8_t dependency) const;
 
   const kernel::Kernel& kernel_;
   const analysis::Divergence& divergence_;

@@ -174,7 +174,7 @@ bool RegionPlan::prefetchesIn(BlockId block) const {
   if (id == analysis::kNoLoop) return true;
   const analysis::Loop& loop = executable_.loops()[id];
   return endsRegionIn(loop) || dependence_.stridesOverGrid(loop) ||
-         dependence_.stridesOverBlock(loop, blockDim().volume());
+         dependence_.stridesOverBlock(loop);
 }
 
 /// A collective needs a check if other lanes may be waiting while it runs. In a straight run of
