@@ -152,6 +152,10 @@ void IndexValues::findPatterns(const Kernel& kernel, const Specialization& speci
             filled_.insert(reg);
           }
         }
+        const auto isFilled = [this](const Value& source) {
+          return !source.isConstant && filled_.contains(source.reg());
+        };
+        if (std::ranges::any_of(operation.sources, isFilled)) filled_.insert(reg);
         if (!pattern.isVarying()) patterns_.emplace(reg, pattern);
       }
     }

@@ -34,8 +34,8 @@ class IndexValues {
   /// unless the register depends on the thread's index alone.
   std::span<const uint64_t> valuesOf(kernel::Register reg) const { return values_[reg]; }
 
-  /// Whether `valuesOf` and the pattern differ from what the writer would compute in threads that
-  /// never run it.
+  /// Whether `valuesOf` may differ from what the writer would compute, in threads that never run
+  /// it. That is so if the register or one that it is computed from is uniform only without them.
   bool ignoresAbsentThreads(kernel::Register reg) const { return filled_.contains(reg); }
 
  private:

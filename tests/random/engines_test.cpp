@@ -213,6 +213,14 @@ TEST_P(RandomKernels, StoreASingleLaneAtItsOwnWidth) {
   compareEngines(4001422, generateChainKernel);
 }
 
+// LLVM folded a square root into a choice that has a subnormal constant.
+TEST_P(RandomKernels, FlushAChosenConstant) { compareEngines(5290141, generateFastMathKernel); }
+
+// Each has wide accesses whose addresses have no common base.
+TEST_P(RandomKernels, AccessWidePacketsAnywhere) {
+  for (const uint64_t seed : {5283094U, 5304061U, 5312071U}) compareEngines(seed);
+}
+
 // Three lanes use a wide product of bits from floats, which LLVM could not compile with AVX-512.
 TEST_P(RandomKernels, UseAFewLanesOfAWideProduct) { compareEngines(4000549); }
 

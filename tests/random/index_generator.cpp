@@ -132,6 +132,7 @@ class IndexGenerator {
 
   void writeStatement(unsigned depth) {
     if (w_.oneIn(5)) writeClampedLoads(depth);
+    if (w_.oneIn(6)) writeLoadInPartOfWarp();
     switch (w_.below(depth < 3 ? 8 : 3)) {
     case 0: return writeStore("%global");
     case 1:
@@ -191,6 +192,20 @@ class IndexGenerator {
     w_.line("sub.s32 %a, %at0, {}; mul.wide.u32 %address, %a, 4;", first);
     w_.line("add.s64 %address, %address, %input; ld.global.u32 %v0, [%address];");
     w_.line("ld.global.u32 %v1, [%address+256]; mad.lo.s32 %sum, %v1, %v0, %sum; {}:", skip);
+  }
+
+  /// The quotient is uniform only among the lanes that compute it.
+  void writeLoadInPartOfWarp() {
+    const std::string skip = w_.newLabel();
+    const std::string lane = w_.newRegister();
+    const std::string quotient = w_.newRegister();
+    const unsigned first = 1 + w_.below(20);
+    w_.line("mov.u32 %c, %tid.x; and.b32 {}, %c, (31|31|15|-1);", lane);
+    w_.line("setp.lt.u32 %p, {}, {}; @%p bra {};", lane, first, skip);
+    w_.line("sub.s32 %a, {}, {}; shr.s32 {}, %a, (3|5|5);", lane, first, quotient);
+    w_.line("mad.lo.s32 %a, {}, (1|3|32), (%c|%c|%at0);", quotient);
+    writeLoad("%a");
+    w_.line("{}:", skip);
   }
 
   /// `slot` is the thread's number, however it was computed.

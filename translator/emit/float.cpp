@@ -16,6 +16,12 @@ namespace Intrinsic = llvm::Intrinsic;
 
 bool isSingleOrDouble(Type type) { return type == Type::F32 || type == Type::F64; }
 
+bool isArithmetic(const Operation& operation) {
+  constexpr std::array kOpcodes{Opcode::Add, Opcode::Sub, Opcode::Mul,
+                                Opcode::Fma, Opcode::Div, Opcode::Sqrt};
+  return llvm::is_contained(kOpcodes, operation.opcode()) && operation.type() == Type::F32;
+}
+
 llvm::CmpInst::Predicate predicateFor(Modifier comparison) {
   using enum llvm::CmpInst::Predicate;
   switch (comparison) {
@@ -70,9 +76,13 @@ class FloatEmitter {
   Value* asFloat(Value* source) {
     return e_.CreateBitCast(source, typeFor(operation_.mnemonic.types().back()));
   }
-  Value* floatA() { return asFloat(s_.a()); }
-  Value* floatB() { return asFloat(s_.b()); }
-  Value* floatC() { return asFloat(s_.c()); }
+  Value* floatAt(size_t index) {
+    Value* value = asFloat(s_.all()[index]);
+    return hidesSource(index) ? e_.CreateArithmeticFence(value, value->getType()) : value;
+  }
+  Value* floatA() { return floatAt(0); }
+  Value* floatB() { return floatAt(1); }
+  Value* floatC() { return floatAt(2); }
   static Value* constantLike(Value* model, double value) {
     return llvm::ConstantFP::get(model->getType(), value);
   }
@@ -94,20 +104,28 @@ class FloatEmitter {
     case Opcode::Min:
     case Opcode::Max: return minOrMax(operation_.opcode() == Opcode::Max);
     case Opcode::Setp:
-      return e_.CreateFCmp(predicateFor(operation_.mnemonic.comparison()), compared(floatA()),
-                           compared(floatB()));
+      return e_.CreateFCmp(predicateFor(operation_.mnemonic.comparison()), floatA(), floatB());
     case Opcode::Saturate: return clampToUnit(quieted(floatA()));
     case Opcode::Flush: return flush();
     default: return emitApproximation(e_, operation_.opcode(), floatA());
     }
   }
 
-  /// LLVM makes `minps` of a comparison and a choice between the same values, and that would also
-  /// read the chosen one as zero.
-  Value* compared(Value* value) {
-    return e_.plan.kernel().readsSubnormalsAsZero && !llvm::isa<llvm::Constant>(value)
-               ? e_.CreateArithmeticFence(value, value->getType())
-               : value;
+  /// Whether LLVM must not see what a source is, because the CPU reads subnormals as zero. LLVM
+  /// folds constants without regard to that, also those that a choice or a copy hands on. And it
+  /// makes `minps` of a comparison and a choice, which would read the chosen value as zero too.
+  bool hidesSource(size_t index) const {
+    if (!e_.plan.kernel().readsSubnormalsAsZero ||
+        !(isArithmetic(operation_) || operation_.opcode() == Opcode::Setp))
+      return false;
+    const kernel::Value& source = operation_.sources[index];
+    if (source.isConstant)
+      return std::fpclassify(std::bit_cast<float>(uint32_t(source.payload))) == FP_SUBNORMAL ||
+             std::ranges::all_of(operation_.sources, &kernel::Value::isConstant);
+    const Operation* definition = e_.plan.dependence().uniqueDefinitionOf(source);
+    return operation_.opcode() == Opcode::Setp || definition == nullptr ||
+           !(isArithmetic(*definition) ||
+             (definition->opcode() == Opcode::Ld && definition->space != ptx::Space::Local));
   }
 
   /// Whether this is `fma.rm` of a small product and a positive constant, with which the maths

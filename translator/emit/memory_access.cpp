@@ -291,7 +291,11 @@ class AccessEmitter : Access {
         llvm::LoadInst* index =
             e.load(type, e.CreateConstGEP1_32(type, e.buffer(0), lane), Emitter::Memory::State);
         index->setVolatile(true);  // Or LLVM would extract it from the vector, which is slower
-        return access.addressFor(e, access.base, index);
+        // In integers, since the base may be null, and LLVM takes any offset from that for invalid.
+        Value* offset = e.CreateMul(e.CreateIntCast(index, e.getInt64Ty(), access.areIndicesSigned),
+                                    e.getInt64(access.scale));
+        return e.CreateIntToPtr(e.CreateAdd(e.CreatePtrToInt(access.base, e.getInt64Ty()), offset),
+                                e.getPtrTy());
       });
     };
     return e.emitEither(e.areAllPossibleActive(), unrolled, laneByLane);
