@@ -53,16 +53,17 @@ class RegionEmitter {
   void emit() {
     for (const BlockId id : blocks_) {
       masks_[id] = e_.newVariable(e_.getInt32Ty(), "block" + llvm::Twine(id) + ".mask");
-      if (plan_.boundaryAt(id) == BoundaryKind::PollingLatch)
-        spins_[loops_.innermostAt(id)] =
-            e_.newVariable(e_.getInt32Ty(), "block" + llvm::Twine(id) + ".spins");
+      if (plan_.boundaryAt(id) == BoundaryKind::PollingLatch ||
+          plan_.boundaryAt(id) == BoundaryKind::InterleavedLoop)
+        iterationCounts_[loops_.innermostAt(id)] =
+            e_.newVariable(e_.getInt32Ty(), "block" + llvm::Twine(id) + ".iterations");
     }
     e_.isSharedConstant =
         !plan_.isUnrolled() && std::ranges::none_of(executedBlocks_, [this](BlockId id) {
           return std::ranges::any_of(kernel_.blocks[id].operations, mayChangeSharedMemory);
         });
     Value* lanes = sliceLoop_.open();
-    for (const auto& [loop, spins] : spins_) e_.CreateStore(e_.getInt32(0), spins);
+    for (const auto& [loop, spins] : iterationCounts_) e_.CreateStore(e_.getInt32(0), spins);
     segment_ != nullptr ? startSegment(lanes) : startSlice(lanes);
     while (!worklist_.empty()) {
       const auto [id, version] = worklist_.extract(worklist_.begin()).value();
@@ -191,7 +192,7 @@ class RegionEmitter {
         e_.CreateStore(e_.getInt32(0), masks_.at(other));
     for (LoopId loop = loops_.innermostAt(to); loop != kNoLoop && !loops_[loop].contains(from);
          loop = loops_[loop].parent)
-      if (const auto spins = spins_.find(loop); spins != spins_.end())
+      if (const auto spins = iterationCounts_.find(loop); spins != iterationCounts_.end())
         e_.CreateStore(e_.getInt32(0), spins->second);
     e_.CreateBr(labelOf(to, to == knownNonEmpty ? BlockVersion::Masked : BlockVersion::Test));
   }
@@ -231,7 +232,7 @@ class RegionEmitter {
     const bool isInterleaved =
         segment_ == nullptr && loop != kNoLoop &&
         plan_.boundaryAt(loops_[loop].header) == BoundaryKind::InterleavedLoop;
-    if (isInterleaved && loops_[loop].latch == id) stopIfConverged(loops_[loop].header, waiting);
+    if (isInterleaved && loops_[loop].latch == id) endTurnIfConverged(loop, waiting);
 
     if (isConverged) return emitWithWrapTests(id);
     emitBody(id, waiting, plan_.prefetchesIn(id));
@@ -295,16 +296,31 @@ class RegionEmitter {
     return column;
   }
 
-  /// Ends an iteration of an interleaved loop by stopping at its header. If some lanes have left
-  /// the loop and wait after it, the slice instead runs the remaining iterations without stopping.
-  void stopIfConverged(BlockId header, const BlockSet& waiting) {
+  /// Ends a turn at an interleaved loop by stopping at its header. If some lanes have left the loop
+  /// and wait after it, the slice instead runs the remaining iterations without stopping.
+  void endTurnIfConverged(LoopId loop, const BlockSet& waiting) {
+    const BlockId header = loops_[loop].header;
     BasicBlock* converged = e_.newBlock("interleave");
-    BasicBlock* diverged = e_.newBlock("diverged");
-    e_.branchLikely(e_.CreateIsNull(lanesAtAny(waiting)), converged, diverged);
+    BasicBlock* goOn = e_.newBlock("iterate");
+    Value* isConverged = e_.CreateIsNull(lanesAtAny(waiting));
+    if (const unsigned turn = plan_.iterationsPerTurn(loops_[loop]); turn == 1) {
+      e_.branchLikely(isConverged, converged, goOn);
+    } else {
+      Value* isOver = e_.CreateICmpEQ(countIteration(loop), e_.getInt32(turn));
+      e_.branchLikely(e_.CreateNot(e_.CreateAnd(isOver, isConverged)), goOn, converged);
+    }
     e_.SetInsertPoint(converged);
     registers_.save(liveness_.at(header));
     sliceLoop_.stopAt(header);
-    e_.SetInsertPoint(diverged);
+    e_.SetInsertPoint(goOn);
+  }
+
+  /// Returns how many iterations of a polling or interleaved loop the slice has run in this call.
+  Value* countIteration(LoopId loop) {
+    Value* counter = iterationCounts_.at(loop);
+    Value* count = e_.CreateAdd(e_.CreateLoad(e_.getInt32Ty(), counter), e_.getInt32(1));
+    e_.CreateStore(count, counter);
+    return count;
   }
 
   /// Discards the registers that the loop writes under a mask and that are dead at its header. A
@@ -390,9 +406,7 @@ class RegionEmitter {
   }
 
   Value* hasSpunEnough(BlockId latch) {
-    Value* counter = spins_.at(loops_.innermostAt(latch));
-    Value* spins = e_.CreateAdd(e_.CreateLoad(e_.getInt32Ty(), counter), e_.getInt32(1));
-    e_.CreateStore(spins, counter);
+    Value* spins = countIteration(loops_.innermostAt(latch));
     // A slice that resumes at the latch must pass it once, to test the mbarrier again.
     const bool yieldsAtOnce = plan_.executable().awaitsMbarrier(loops_.innermostAt(latch));
     return e_.CreateICmpUGT(spins, e_.getInt32(yieldsAtOnce ? 1 : kSpinsBeforeParking));
@@ -448,7 +462,7 @@ class RegionEmitter {
   SegmentPorts ports_;
   BasicBlock* noLanesLeft_ = nullptr;
   std::map<BlockId, Value*> masks_;
-  std::map<LoopId, Value*> spins_;
+  std::map<LoopId, Value*> iterationCounts_;
   std::map<std::pair<BlockId, BlockVersion>, BasicBlock*> labels_;
   std::set<std::pair<BlockId, BlockVersion>> worklist_;
 };

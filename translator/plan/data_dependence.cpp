@@ -12,10 +12,17 @@ namespace {
 /// How much a value changes from one iteration of a loop to the next.
 enum class Step : uint8_t { None, Short, Long };
 
+bool mayBeLong(const Value& step, const analysis::Divergence& divergence) {
+  constexpr int64_t kShortestLongStep = 1024;
+  const std::optional<uint64_t> known =
+      step.isConstant ? step.payload : divergence.shapeOf(step.reg()).plain().knownValue();
+  return !known || std::abs(extend(*known, step.bits, true)) >= kShortestLongStep;
+}
+
 }  // namespace
 
 DataDependence::DataDependence(const Kernel& kernel, const analysis::Divergence& divergence)
-    : kernel_(kernel), divergence_(divergence), facts_(kernel.registerBits.size()) {
+    : kernel_(kernel), facts_(kernel.registerBits.size()) {
   for (BlockId id = 0; id < kernel.blocks.size(); ++id)
     for (const Operation& operation : kernel.blocks[id].operations)
       for (const Register result : operation.results)
@@ -97,14 +104,8 @@ const Value* DataDependence::inductionStepOf(const Operation& operation,
              : nullptr;
 }
 
-bool DataDependence::mayBeLong(const Value& step) const {
-  constexpr int64_t kShortestLongStep = 1024;
-  const std::optional<uint64_t> known =
-      step.isConstant ? step.payload : divergence_.shapeOf(step.reg()).plain().knownValue();
-  return !known || std::abs(extend(*known, step.bits, true)) >= kShortestLongStep;
-}
-
-bool DataDependence::stridesOverRows(const analysis::Loop& loop) const {
+unsigned DataDependence::countRowsOf(const analysis::Loop& loop, Opcode access,
+                                     const analysis::Divergence& divergence) const {
   std::vector<const Operation*> body;
   for (BlockId id = loop.header; id < loop.latch; ++id)
     for (const Operation& operation : kernel_.blocks[id].operations) body.push_back(&operation);
@@ -119,16 +120,17 @@ bool DataDependence::stridesOverRows(const analysis::Loop& loop) const {
     const Value* amount = operation->opcode() == Opcode::Mul && step != Step::None
                               ? invariantOperandOf(*operation, loop)
                               : inductionStepOf(*operation, loop);
-    if (amount != nullptr) step = std::max(step, mayBeLong(*amount) ? Step::Long : Step::Short);
+    if (amount != nullptr)
+      step = std::max(step, mayBeLong(*amount, divergence) ? Step::Long : Step::Short);
   };
   // The first round finds the induction variables, and the second what is computed from them.
   std::ranges::for_each(body, propagate);
   std::ranges::for_each(body, propagate);
-  return std::ranges::any_of(body, [&](const Operation* store) {
-    return store->opcode() == Opcode::St && !store->isSharedOrLocal() &&
-           stepOf(store->address()) == Step::Long && !isScattered(store->address()) &&
-           !divergence_.shapeOf(store->address().reg()).isUniform();
-  });
+  return unsigned(std::ranges::count_if(body, [&](const Operation* each) {
+    return each->opcode() == access && !each->isSharedOrLocal() &&
+           stepOf(each->address()) == Step::Long && !isScattered(each->address()) &&
+           !divergence.shapeOf(each->address().reg()).isUniform();
+  }));
 }
 
 bool DataDependence::stridesOverBlock(const analysis::Loop& loop) const {

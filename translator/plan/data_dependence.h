@@ -19,7 +19,7 @@ namespace ocelot::translator {
 
 class DataDependence {
  public:
-  /// Both arguments must outlive this.
+  /// The kernel must outlive this.
   DataDependence(const kernel::Kernel& kernel, const analysis::Divergence& divergence);
 
   /// The operation that writes the value's register. Null for a constant, or if there are several.
@@ -44,9 +44,10 @@ class DataDependence {
   /// Whether the threads share out the loop's iterations, as in `for (i = threadIdx.x; i < n;
   /// ...)`. Then its step depends on `blockDim`, or its end on the thread's index but on no data.
   bool stridesOverBlock(const analysis::Loop& loop) const;
-  /// Whether each iteration of the loop stores consecutive elements far from the last ones, as when
-  /// each thread marches down a column.
-  bool stridesOverRows(const analysis::Loop& loop) const;
+  /// How many of the loop's loads, or stores, access consecutive elements far from those of the
+  /// last iteration, as when each thread marches down a column. `access` is `Ld` or `St`.
+  unsigned countRowsOf(const analysis::Loop& loop, kernel::Opcode access,
+                       const analysis::Divergence& divergence) const;
 
  private:
   static constexpr uint8_t kScattered = 1;
@@ -80,11 +81,9 @@ class DataDependence {
   /// What the operation adds to an induction variable of the loop, or null.
   const kernel::Value* inductionStepOf(const kernel::Operation& operation,
                                        const analysis::Loop& loop) const;
-  bool mayBeLong(const kernel::Value& step) const;
   bool hasStepFrom(const analysis::Loop& loop, uint8_t dependency) const;
 
   const kernel::Kernel& kernel_;
-  const analysis::Divergence& divergence_;
   std::vector<RegisterFacts> facts_;
 };
 

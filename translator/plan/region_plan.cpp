@@ -144,7 +144,22 @@ bool RegionPlan::shouldInterleave(const analysis::Loop& loop) const {
   return loop.parent == analysis::kNoLoop && blockDim().volume() > lanes() &&
          size < kMaxInterleavedSize &&
          std::all_of(&boundaries_[loop.header], &boundaries_[loop.latch] + 1, isNone) &&
-         (dependence_.stridesOverGrid(loop) || dependence_.stridesOverRows(loop));
+         (streamsMemory(loop) || (dependence_.countRowsOf(loop, Opcode::Ld, divergence_) != 0 &&
+                                  !dependence_.stridesOverBlock(loop)));
+}
+
+bool RegionPlan::streamsMemory(const analysis::Loop& loop) const {
+  return dependence_.stridesOverGrid(loop) ||
+         dependence_.countRowsOf(loop, Opcode::St, divergence_) != 0;
+}
+
+// A loop that only loads down columns, as a plain matrix product does, has too little work in one
+// iteration for a turn. The first-level cache should keep a turn's rows for the other slices, even
+// if they lie a power of two apart and so share one of its sets.
+unsigned RegionPlan::iterationsPerTurn(const analysis::Loop& loop) const {
+  constexpr unsigned kRowsPerTurn = 12;
+  if (streamsMemory(loop)) return 1;
+  return std::max(1U, kRowsPerTurn / dependence_.countRowsOf(loop, Opcode::Ld, divergence_));
 }
 
 /// Thread blocks can share one ThreadBlock if they use neither its memory nor its scheduler. A tool
@@ -154,11 +169,16 @@ bool RegionPlan::canInterleaveThreadBlocks() const {
     return kind == BoundaryKind::Barrier || kind == BoundaryKind::Collective ||
            kind == BoundaryKind::PollingLatch;
   };
+  bool hasStreamingLoop = false;
+  for (analysis::LoopId id = 0; id < executable_.loops().size(); ++id) {
+    const analysis::Loop& loop = executable_.loops()[id];
+    hasStreamingLoop |=
+        boundaries_[loop.header] == BoundaryKind::InterleavedLoop && streamsMemory(loop);
+  }
   const auto hasProbe = [](const Origin& origin) { return origin.isProbe; };
   return isSmall_ && std::ranges::none_of(kernel().origins, hasProbe) &&
          kernel().staticSharedSize == 0 && kernel().stackSize == 0 && !kernel().hasDynamicStack &&
-         std::ranges::count(boundaries_, BoundaryKind::InterleavedLoop) != 0 &&
-         std::ranges::none_of(boundaries_, needsScheduler);
+         hasStreamingLoop && std::ranges::none_of(boundaries_, needsScheduler);
 }
 
 bool RegionPlan::repaysFastPaths(BlockId block) const {
@@ -173,6 +193,7 @@ bool RegionPlan::prefetchesIn(BlockId block) const {
     id = executable_.loops()[id].parent;
   if (id == analysis::kNoLoop) return true;
   const analysis::Loop& loop = executable_.loops()[id];
+  if (boundaries_[loop.header] == BoundaryKind::InterleavedLoop) return streamsMemory(loop);
   return endsRegionIn(loop) || dependence_.stridesOverGrid(loop) ||
          dependence_.stridesOverBlock(loop);
 }

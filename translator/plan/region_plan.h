@@ -51,7 +51,7 @@ enum class BoundaryKind : uint8_t {
   /// The latch of a polling loop. The slice parks after many iterations, so that others can run.
   PollingLatch,
   /// The header of a loop with long strides. Every slice runs iteration i before any runs i + 1, so
-  /// that the thread block walks memory in order.
+  /// that the thread block walks memory in order. If the loop only loads, they take longer turns.
   InterleavedLoop,
 };
 
@@ -142,6 +142,8 @@ class RegionPlan {
   /// first, such as the reduction of `bar.red`.
   BlockId resumePointAfter(BlockId stop) const { return resumePointAfter_[stop]; }
 
+  /// How many iterations of an interleaved loop a slice runs before the next slice's turn.
+  unsigned iterationsPerTurn(const analysis::Loop& loop) const;
   /// Whether neighbouring thread blocks take turns at each iteration of an interleaved loop.
   bool interleavesThreadBlocks() const { return interleavesThreadBlocks_; }
 
@@ -181,6 +183,8 @@ class RegionPlan {
   bool isFallThroughBarrier(BlockId barrier) const;
   bool needsCollectiveCheck(BlockId block, const std::vector<BlockId>& predecessors) const;
   bool shouldInterleave(const analysis::Loop& loop) const;
+  /// Whether it is a grid-stride loop, or stores down columns, and so is bound by memory.
+  bool streamsMemory(const analysis::Loop& loop) const;
   bool canInterleaveThreadBlocks() const;
   void listShapedRegisters();
   size_t sizeOfRegion(BlockId entry, size_t limit) const;
