@@ -6,7 +6,7 @@
 // values, but does not give a GPU's bits.
 //
 // `Real` is `float` in the emulator. The translator passes a type whose operators emit LLVM IR, and
-// overloads the four primitives below for it, so both engines do the same IEEE operations.
+// overloads the primitives below for it, so both engines do the same IEEE operations.
 
 #include <bit>
 #include <cmath>
@@ -20,6 +20,7 @@ inline uint32_t asBits(float value) { return std::bit_cast<uint32_t>(value); }
 inline float asReal(uint32_t bits) { return std::bit_cast<float>(bits); }
 inline float multiplyAdd(float a, float b, float c) { return std::fma(a, b, c); }
 inline float choose(bool condition, float a, float b) { return condition ? a : b; }
+inline bool isPositiveOrNegative(float value) { return value < 0 || value > 0; }
 
 /// 1.5 * 2^23. Adding it to a float below 2^22 in magnitude rounds that float to an integer, which
 /// the low bits of the sum then hold in two's complement.

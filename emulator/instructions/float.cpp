@@ -5,6 +5,7 @@
 #include "emulator/instructions/float_format.h"
 #include "emulator/instructions/handlers.h"
 #include "emulator/instructions/lanewise.h"
+#include "emulator/round_to_odd.h"
 
 namespace ocelot::emulator {
 namespace {
@@ -97,6 +98,9 @@ Handler approximationHandler(Opcode opcode) {
   case Opcode::Sin: return lanewise<float, float>([](float a) { return approximate::sin(a); });
   case Opcode::Cos: return lanewise<float, float>([](float a) { return approximate::cos(a); });
   case Opcode::Tanh: return lanewise<float, float>([](float a) { return approximate::tanh(a); });
+  case Opcode::FmaToOdd:
+    return lanewise<float, float, float, float>(
+        [](float a, float b, float c) { return approximate::fmaToOdd(a, b, c); });
   default: return nullptr;
   }
 }

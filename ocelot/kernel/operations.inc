@@ -46,6 +46,9 @@ OPERATION(Ex2, "d:t", "a:t", "")
 OPERATION(Tanh, "d:t", "a:t", "")
 // Replaces a subnormal number with a zero of the same sign, as `.ftz` does.
 OPERATION(Flush, "d:t", "a:t", "")
+// An f32 `fma` of values that fit in f16 or in bf16. Rounding its result to that format gives what
+// one rounding of the exact result would.
+OPERATION(FmaToOdd, "d:t", "a:t b:t c:t", "")
 // Clamps to [0, 1] and turns NaN into 0, as `.sat` does.
 OPERATION(Saturate, "d:t", "a:t", "")
 

@@ -14,15 +14,6 @@ Expression minOrMaxKeepingNan(Opcode opcode, const Expression& a, const Expressi
                 Expression({opcode, Type::F32}, {a, b}));
 }
 
-/// The product of two f16 values is exact in f32. That of two bf16 values is too, unless it
-/// overflows or underflows, and then the fused sum cannot be a wrongly rounded tie.
-Expression multiplyAddRoundedToOdd(Type type, const std::vector<Expression>& widened) {
-  const Expression product = floatArithmetic(Opcode::Mul, widened[0], widened[1]);
-  const Expression sum = type == Type::F16 ? floatArithmetic(Opcode::Add, product, widened[2])
-                                           : Expression({Opcode::Fma, Type::F32}, widened);
-  return withErrorOfSum(sum, product, widened[2]).toOdd();
-}
-
 /// Before sm_90, CUDA's headers add, subtract and multiply bf16 by an `fma` with a constant.
 Expression multiplyAdd(Type type, std::span<const Expression> sources,
                        const std::vector<Expression>& widened) {
@@ -33,7 +24,7 @@ Expression multiplyAdd(Type type, std::span<const Expression> sources,
   if (sources[1].constant() == one) return floatArithmetic(Opcode::Add, widened[0], widened[2]);
   if (sources[1].constant() == (one | format.signBit()))
     return floatArithmetic(Opcode::Sub, widened[2], widened[0]);
-  return multiplyAddRoundedToOdd(type, widened);
+  return {{Opcode::FmaToOdd, Type::F32}, widened};
 }
 
 Expression expandHalfArithmetic(Mnemonic mnemonic, std::span<const Expression> sources) {

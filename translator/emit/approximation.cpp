@@ -1,8 +1,10 @@
-// Inline forms of `ex2`, `lg2`, `sin`, `cos` and `tanh`. emulator/approximations.h defines them as
+// Inline forms of `ex2`, `lg2`, `sin`, `cos`, `tanh` and FmaToOdd. The emulator defines them as
 // templates. Instantiating those with a type whose operators emit LLVM IR gives both engines the
 // same sequence of operations, and so the same bits.
 
 #include "emulator/approximations.h"
+#include "emulator/round_to_odd.h"
+#include "translator/emit/fma_to_odd.h"
 #include "translator/emit/operations.h"
 
 namespace ocelot::translator {
@@ -38,6 +40,7 @@ struct Emitted {
   Emitted operator<<(auto b) const { return {e, e.CreateShl(value, operand(b))}; }
   Emitted operator>>(auto b) const { return {e, e.CreateLShr(value, operand(b))}; }
   Emitted operator&(auto b) const { return {e, e.CreateAnd(value, operand(b))}; }
+  Emitted operator|(auto b) const { return {e, e.CreateOr(value, operand(b))}; }
   Emitted operator^(auto b) const { return {e, e.CreateXor(value, operand(b))}; }
   Emitted operator<(float b) const { return {e, e.CreateFCmpOLT(value, operand(b))}; }
   Emitted operator>(float b) const { return {e, e.CreateFCmpOGT(value, operand(b))}; }
@@ -50,6 +53,10 @@ Emitted asReal(const Emitted& bits) { return bits.as(bits.e.getFloatTy()); }
 Emitted multiplyAdd(const Emitted& a, auto b, auto c) {
   return {a.e, a.e.CreateIntrinsic(llvm::Intrinsic::fma, {a.value->getType()},
                                    {a.value, a.operand(b), a.operand(c)})};
+}
+
+Emitted isPositiveOrNegative(const Emitted& real) {
+  return {real.e, real.e.CreateFCmpONE(real.value, real.operand(0.0F))};
 }
 
 Emitted choose(const Emitted& condition, auto a, auto b) {
@@ -72,6 +79,14 @@ Value* emitApproximation(Emitter& emitter, Opcode opcode, Value* real) {
   case Opcode::Tanh: return approximate::tanh(x).value;
   default: return nullptr;
   }
+}
+
+Value* emitFmaToOdd(Emitter& emitter, Value* a, Value* b, Value* c) {
+  if (!emitter.features.hasFusedMultiplyAdd) return nullptr;
+  if (emitter.features.hasAvx512 && a->getType()->isVectorTy() &&
+      emitter.lanes % kLanesOfDirectedFma == 0)
+    return emitPlaceholderForFmaToOdd(emitter, {a, b, c});
+  return emulator::approximate::fmaToOdd<Emitted>({emitter, a}, {emitter, b}, {emitter, c}).value;
 }
 
 }  // namespace ocelot::translator

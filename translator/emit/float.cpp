@@ -97,6 +97,7 @@ class FloatEmitter {
       if (!e_.features.hasFusedMultiplyAdd) return nullptr;
       return e_.CreateIntrinsic(Intrinsic::fma, {floatA()->getType()},
                                 {floatA(), floatB(), floatC()});
+    case Opcode::FmaToOdd: return emitFmaToOdd(e_, floatA(), floatB(), floatC());
     case Opcode::Sqrt: return e_.CreateUnaryIntrinsic(Intrinsic::sqrt, floatA());
     case Opcode::Abs: return e_.CreateUnaryIntrinsic(Intrinsic::fabs, floatA());
     case Opcode::Neg: return e_.CreateFNeg(floatA());

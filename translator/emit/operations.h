@@ -41,6 +41,7 @@ llvm::Value* emitWideQuotient(Emitter& e, llvm::Value* dividend, llvm::Value* di
 llvm::Value* emitWideProductHigh(Emitter& e, llvm::Value* a, llvm::Value* b, bool isSigned);
 /// For `ex2`, `lg2`, `sin`, `cos` and `tanh`. The argument and the result have LLVM's float type.
 llvm::Value* emitApproximation(Emitter& emitter, Opcode opcode, llvm::Value* real);
+llvm::Value* emitFmaToOdd(Emitter& emitter, llvm::Value* a, llvm::Value* b, llvm::Value* c);
 /// For a load, a store, or an atomic for which `unlockedAtomicOf` has a value.
 LaneValues emitMemoryAccess(Emitter& emitter, const Operation& operation,
                             const Sources<LaneValue>& sources);

@@ -1,7 +1,8 @@
 // LLVM lowers one wide interleaving shuffle by permuting every source for every result. The
 // conversions here are networks instead: one step moves whole blocks of 128 bits, and the others
 // stay within such blocks, where every CPU needs one instruction for each register. Four fields of
-// floats take three instructions for each register with AVX2, and two with SSE or NEON.
+// floats take three instructions for each register with AVX2, and two with SSE or NEON. AVX-512
+// permutes whole registers, so it needs no step for the blocks, and also takes two.
 
 #include "translator/emit/packets.h"
 
@@ -53,18 +54,19 @@ unsigned countIn(const Value* whole, const llvm::Type* part) {
 
 class Transposer {
  public:
-  Transposer(llvm::IRBuilder<>& builder, const Value* field, unsigned count)
+  Transposer(llvm::IRBuilder<>& builder, const Value* field, unsigned count, bool permutesPairs)
       : builder_(builder),
         lanes_(lengthOf(field)),
         count_(count),
-        blockLength_(128 / field->getType()->getScalarSizeInBits()),
+        fieldBits_(field->getType()->getScalarSizeInBits()),
+        blockLength_(permutesPairs ? lanes_ : 128 / fieldBits_),
         isInteger_(field->getType()->isIntOrIntVectorTy()) {}
 
   Value* field(Value* packets, unsigned index) {
     if (llvm::Type* words = wordsOfPackets())
-      return builder_.CreateTrunc(builder_.CreateLShr(builder_.CreateBitCast(packets, words),
-                                                      uint64_t{index} * fieldBits()),
-                                  words->getWithNewBitWidth(fieldBits()));
+      return builder_.CreateTrunc(
+          builder_.CreateLShr(builder_.CreateBitCast(packets, words), uint64_t{index} * fieldBits_),
+          words->getWithNewBitWidth(fieldBits_));
     if (!hasNetwork())
       return builder_.CreateShuffleVector(packets, llvm::createStrideMask(index, count_, lanes_));
     Vectors rows;
@@ -85,7 +87,7 @@ class Transposer {
       Value* joined = llvm::Constant::getNullValue(words);
       for (uint64_t shift = 0; Value* field : fields)
         joined = builder_.CreateOr(builder_.CreateShl(builder_.CreateZExt(field, words),
-                                                      std::exchange(shift, shift + fieldBits())),
+                                                      std::exchange(shift, shift + fieldBits_)),
                                    joined);
       return asElementsOf(builder_, joined, fields[0]->getType());
     }
@@ -100,17 +102,15 @@ class Transposer {
   }
 
  private:
-  unsigned fieldBits() const { return 128 / blockLength_; }
-
   /// The type of the packets, if each is a 16-bit or 32-bit word, whose fields need only shifts.
   llvm::Type* wordsOfPackets() const {
-    const unsigned bits = count_ * fieldBits();
+    const unsigned bits = count_ * fieldBits_;
     return isInteger_ && (bits == 16 || bits == 32)
                ? llvm::FixedVectorType::get(builder_.getIntNTy(bits), lanes_)
                : nullptr;
   }
 
-  bool hasNetwork() const { return blockLength_ <= 4 && std::has_single_bit(count_); }
+  bool hasNetwork() const { return fieldBits_ >= 32 && std::has_single_bit(count_); }
 
   /// Without the fence, LLVM would merge the steps into the wide shuffle again.
   Value* shuffle(Value* a, Value* b, unsigned length, llvm::function_ref<unsigned(unsigned)> from) {
@@ -152,7 +152,8 @@ class Transposer {
   llvm::IRBuilder<>& builder_;
   unsigned lanes_;
   unsigned count_;
-  unsigned blockLength_;  ///< The elements in 128 bits
+  unsigned fieldBits_;
+  unsigned blockLength_;  ///< The elements within which the steps of the network stay
   bool isInteger_;
 };
 
@@ -163,23 +164,25 @@ bool hasSeveralWords(const PacketField& field, const llvm::CallInst& call) {
 }
 
 /// Transposes whole words, for which every CPU has shuffles, and shifts the field out of its word.
-Value* fieldOfWord(llvm::IRBuilder<>& builder, const PacketField& field, llvm::Type* type) {
+Value* fieldOfWord(llvm::IRBuilder<>& builder, const PacketField& field, llvm::Type* type,
+                   bool permutesPairs) {
   const unsigned bits = type->getScalarSizeInBits();
   llvm::Type* words = type->getWithNewBitWidth(32);
-  Value* word = Transposer(builder, llvm::PoisonValue::get(words), field.count * bits / 32)
-                    .field(asElementsOf(builder, field.packets, words), field.index * bits / 32);
+  Value* word =
+      Transposer(builder, llvm::PoisonValue::get(words), field.count * bits / 32, permutesPairs)
+          .field(asElementsOf(builder, field.packets, words), field.index * bits / 32);
   return builder.CreateTrunc(builder.CreateLShr(word, field.index * bits % 32), type);
 }
 
-Value* shufflesFor(llvm::CallInst& call) {
+Value* shufflesFor(llvm::CallInst& call, bool permutesPairs) {
   llvm::IRBuilder<> builder(&call);
   if (const auto field = asField(&call); field && hasSeveralWords(*field, call))
-    return fieldOfWord(builder, *field, call.getType());
+    return fieldOfWord(builder, *field, call.getType(), permutesPairs);
   if (const auto field = asField(&call))
-    return Transposer(builder, &call, field->count)
+    return Transposer(builder, &call, field->count, permutesPairs)
         .field(asElementsOf(builder, field->packets, call.getType()), field->index);
   const Vectors fields(call.args());
-  return Transposer(builder, fields[0], call.arg_size()).join(fields);
+  return Transposer(builder, fields[0], call.arg_size(), permutesPairs).join(fields);
 }
 
 }  // namespace
@@ -224,12 +227,12 @@ std::optional<PacketField> asField(Value* value) {
       countIn(call->getArgOperand(0), call->getType())};
 }
 
-void lowerPacketConversions(llvm::Module& module) {
+void lowerPacketConversions(llvm::Module& module, bool permutesPairs) {
   for (llvm::Function& function : llvm::make_early_inc_range(module)) {
     if (!isPlaceholder(function)) continue;
     for (llvm::User* user : llvm::make_early_inc_range(function.users())) {
       auto* call = llvm::cast<llvm::CallInst>(user);
-      if (!call->use_empty()) call->replaceAllUsesWith(shufflesFor(*call));
+      if (!call->use_empty()) call->replaceAllUsesWith(shufflesFor(*call, permutesPairs));
       call->eraseFromParent();
     }
     function.eraseFromParent();

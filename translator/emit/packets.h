@@ -36,7 +36,8 @@ struct PacketField {
 /// Empty unless the value is a result of `fieldOf`.
 std::optional<PacketField> asField(llvm::Value* value);
 
-/// Replaces every placeholder in the module.
-void lowerPacketConversions(llvm::Module& module);
+/// Replaces every placeholder in the module. `permutesPairs` says that one instruction can pick any
+/// elements of two registers.
+void lowerPacketConversions(llvm::Module& module, bool permutesPairs);
 
 }  // namespace ocelot::translator

@@ -6,6 +6,7 @@
 
 #include "translator/emit/adjacent_accesses.h"
 #include "translator/emit/cache_control.h"
+#include "translator/emit/fma_to_odd.h"
 #include "translator/emit/packet_vectorizer.h"
 #include "translator/emit/packets.h"
 #include "translator/emit/segment_ports.h"
@@ -488,7 +489,8 @@ void emitRegion(llvm::Function& function, const RegionPlan& plan, const TargetFe
                 FunctionKey key) {
   RegionEmitter(function, plan, features, key).emit();
   vectorizePackets(function);
-  lowerPacketConversions(*function.getParent());
+  lowerFmasToOdd(function);
+  lowerPacketConversions(*function.getParent(), features.hasAvx512);
 }
 
 }  // namespace ocelot::translator

@@ -16,6 +16,7 @@
 #include "translator/emit/region.h"
 #include "translator/emit/unrolled_block.h"
 #include "translator/jit/build_id.h"
+#include "translator/jit/hidden_nans.h"
 #include "translator/jit/llvm_errors.h"
 #include "translator/jit/masked_bit_selects.h"
 #include "translator/jit/single_lane_stores.h"
@@ -184,6 +185,7 @@ struct OptimizedModule {
     if (llvm::raw_string_ostream stream(errors); llvm::verifyModule(module, &stream))
       throw InternalError("the translator made invalid LLVM IR: " + errors);
     optimize(module, *machine, plan);
+    dropHiddenNanChoices(module);
     if (!features.hasAvx512) return;
     fenceMaskedBitSelects(module);
     fenceWidenedProducts(module);
