@@ -4,6 +4,7 @@
 #include <set>
 
 #include "ocelot/analysis/register_tiles.h"
+#include "ocelot/passes/split_long_blocks.h"
 
 namespace ocelot::passes {
 namespace {
@@ -39,6 +40,12 @@ class AccumulationRun {
       return false;
     groups_.emplace_back();
     return true;
+  }
+
+  /// Whether it repays its sums' loads and stores as well as a longer run would.
+  bool hasEnoughTerms() const {
+    constexpr size_t kEnoughTerms = 512;
+    return termCount_ >= std::max(kEnoughTerms, (kMinTermsPerSum + 1) * groupOfSum_.size());
   }
 
   /// Reorders the run, whose first operation is at `start`, if that is worthwhile.
@@ -91,10 +98,15 @@ class AccumulationRun {
 
 void groupAccumulations(Kernel& kernel) {
   for (BasicBlock& block : kernel.blocks) {
+    // The factors of a run that is cut would go through the register file.
+    const bool willBeCut = block.operations.size() > kLongestBlock;
     for (auto next = block.operations.begin(); next != block.operations.end();) {
       const auto start = next;
       AccumulationRun run;
-      while (next != block.operations.end() && run.append(*next)) ++next;
+      const auto endsRun = [&](const Operation& operation) {
+        return willBeCut && run.hasEnoughTerms() && !analysis::addsProduct(operation);
+      };
+      while (next != block.operations.end() && !endsRun(*next) && run.append(*next)) ++next;
       run.reorder(start);
     }
   }

@@ -8,11 +8,15 @@
 //     b1: ...                               b3: 300 operations; branch %p0, b4, exit
 //                                           b4: ...
 //
+// A register tile is first cut after each long run of products, where few of its factors are live.
+//
 // Needs and keeps: the order of schedule-blocks.
 
 #include "ocelot/kernel/kernel.h"
 
 namespace ocelot::passes {
+
+inline constexpr size_t kLongestBlock = 1000;
 
 void splitLongBlocks(kernel::Kernel& kernel);
 
