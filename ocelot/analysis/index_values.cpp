@@ -64,6 +64,18 @@ std::vector<uint64_t> withAbsentThreadsFilled(std::vector<uint64_t> values,
   return values;
 }
 
+/// Fills in the values of absent threads, and updates the pattern, if that makes it uniform.
+bool makeUniform(std::vector<uint64_t>& values, Pattern& pattern, const ThreadSet& threads,
+                 unsigned lanes, unsigned bits) {
+  if (pattern.isUniform() || values.empty()) return false;
+  std::vector<uint64_t> filled = withAbsentThreadsFilled(values, threads, lanes);
+  const Pattern better = commonPattern(filled, threads, lanes, bits);
+  if (!better.isUniform()) return false;
+  pattern = better;
+  values = std::move(filled);
+  return true;
+}
+
 }  // namespace
 
 IndexValues::IndexValues(const Kernel& kernel, const Specialization& specialization)
@@ -143,15 +155,8 @@ void IndexValues::findPatterns(const Kernel& kernel, const Specialization& speci
         Pattern pattern = bounds.isExact()
                               ? Pattern::constant(lanes, bounds.bits, bounds.first)
                               : commonPattern(values_[reg], reaching[id], lanes, bounds.bits);
-        if (!pattern.isUniform() && !values_[reg].empty()) {
-          std::vector<uint64_t> filled = withAbsentThreadsFilled(values_[reg], reaching[id], lanes);
-          if (const Pattern better = commonPattern(filled, reaching[id], lanes, bounds.bits);
-              better.isUniform()) {
-            pattern = better;
-            values_[reg] = std::move(filled);
-            filled_.insert(reg);
-          }
-        }
+        if (makeUniform(values_[reg], pattern, reaching[id], lanes, bounds.bits))
+          filled_.insert(reg);
         const auto isFilled = [this](const Value& source) {
           return !source.isConstant && filled_.contains(source.reg());
         };

@@ -1,6 +1,7 @@
 #include "ocelot/passes/name_first_values.h"
 
 #include <map>
+#include <set>
 
 #include "ocelot/analysis/intervals.h"
 #include "ocelot/analysis/liveness.h"
@@ -52,39 +53,48 @@ bool computesInteger(const Operation& operation) {
          (operation.opcode() != Opcode::Mov || !operation.a().isConstant);
 }
 
-}  // namespace
+/// The new register of each first write, by its basic block and index, with the last first.
+using NamedWrites = std::map<std::pair<BlockId, size_t>, Register, std::greater<>>;
 
-void nameFirstValues(Kernel& kernel) {
-  const analysis::Loops loops(kernel);
-  if (loops.size() == 0) return;
+/// Makes the reads of first values read new registers.
+NamedWrites renameReads(Kernel& kernel, const analysis::Loops& loops) {
   const analysis::Liveness liveness(kernel);
   const std::vector<FirstValue> firstValues = findFirstValues(kernel, loops);
-  // The variables that still have their first value, and the register for it once one is needed.
-  std::map<Register, std::optional<Register>> open;
-  // The writes to change, the last first.
-  std::map<std::pair<BlockId, size_t>, Register, std::greater<>> named;
+  // The variables that still have their first value.
+  std::set<Register> open;
+  NamedWrites named;
+  const auto rename = [&](Value& source, BlockId id) {
+    if (source.isConstant || !open.contains(source.reg())) return;
+    const FirstValue& first = firstValues[source.reg()];
+    if (id >= first.end) return;
+    const auto [write, isNew] = named.try_emplace({first.block, first.index});
+    if (isNew) write->second = kernel.newRegister(source.bits);
+    source.payload = write->second;
+  };
   for (BlockId id = 0; id < kernel.blocks.size(); ++id) {
     for (size_t index = 0; Operation& operation : kernel.blocks[id].operations) {
-      for (Value& source : operation.sources) {
-        const auto variable = source.isConstant ? open.end() : open.find(source.reg());
-        if (variable == open.end() || id >= firstValues[source.reg()].end) continue;
-        const FirstValue& first = firstValues[source.reg()];
-        if (!variable->second) variable->second = kernel.newRegister(source.bits);
-        source.payload = named[{first.block, first.index}] = *variable->second;
-      }
+      for (Value& source : operation.sources) rename(source, id);
       for (const Register reg : operation.results) {
         const FirstValue& first = firstValues[reg];
         if (first.block != id || first.index != index) {
           open.erase(reg);
         } else if (first.isReplaced && computesInteger(operation) &&
                    !comesRoundLoop(reg, id, loops, liveness)) {
-          open.emplace(reg, std::nullopt);
+          open.insert(reg);
         }
       }
       ++index;
     }
   }
-  for (const auto& [place, own] : named) {
+  return named;
+}
+
+}  // namespace
+
+void nameFirstValues(Kernel& kernel) {
+  const analysis::Loops loops(kernel);
+  if (loops.size() == 0) return;
+  for (const auto& [place, own] : renameReads(kernel, loops)) {
     std::vector<Operation>& operations = kernel.blocks[place.first].operations;
     const auto write = operations.begin() + ptrdiff_t(place.second);
     const Register variable = std::exchange(write->results[0], own);

@@ -116,17 +116,18 @@ class FloatEmitter {
   /// folds constants without regard to that, also those that a choice or a copy hands on. And it
   /// makes `minps` of a comparison and a choice, which would read the chosen value as zero too.
   bool hidesSource(size_t index) const {
-    if (!e_.plan.kernel().readsSubnormalsAsZero ||
-        !(isArithmetic(operation_) || operation_.opcode() == Opcode::Setp))
+    const bool compares = operation_.opcode() == Opcode::Setp;
+    if (!e_.plan.kernel().readsSubnormalsAsZero || (!compares && !isArithmetic(operation_)))
       return false;
     const kernel::Value& source = operation_.sources[index];
     if (source.isConstant)
       return std::fpclassify(std::bit_cast<float>(uint32_t(source.payload))) == FP_SUBNORMAL ||
              std::ranges::all_of(operation_.sources, &kernel::Value::isConstant);
     const Operation* definition = e_.plan.dependence().uniqueDefinitionOf(source);
-    return operation_.opcode() == Opcode::Setp || definition == nullptr ||
-           !(isArithmetic(*definition) ||
-             (definition->opcode() == Opcode::Ld && definition->space != ptx::Space::Local));
+    if (compares || definition == nullptr) return true;
+    // LLVM can forward a store to a load of local memory.
+    if (definition->opcode() == Opcode::Ld) return definition->space == ptx::Space::Local;
+    return !isArithmetic(*definition);
   }
 
   /// Whether this is `fma.rm` of a small product and a positive constant, with which the maths

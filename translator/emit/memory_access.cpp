@@ -63,15 +63,15 @@ class AccessEmitter : Access {
   /// An atomic in which each lane has an element of its own, next to the others. Null if it is not.
   Value* updateSpans() {
     const std::optional<LaneSpacing> spacing = knownSpacing();
-    if (!spacing || !isSafeInAllLanes(*spacing)) return nullptr;
+    const std::optional<llvm::AtomicRMWInst::BinOp> update = unlockedAtomicOf(operation);
+    if (!update || !spacing || !isSafeInAllLanes(*spacing)) return nullptr;
     const auto spans = findVectorSpans(*spacing, bits / 8, count, true, e.possibleLanes);
     if (!spans || spans->size() != 1) return nullptr;
     Value* old = SpanAccess(*this, *spacing, *spans).blended(nullptr);
-    const llvm::AtomicRMWInst::BinOp update = *unlockedAtomicOf(operation);
     llvm::Type* type = old->getType();
     if (update == llvm::AtomicRMWInst::FAdd)
       type = type->getWithNewType(bits == 32 ? e.getFloatTy() : e.getDoubleTy());
-    Value* updated = llvm::buildAtomicRMWValue(update, e, e.CreateBitCast(old, type),
+    Value* updated = llvm::buildAtomicRMWValue(*update, e, e.CreateBitCast(old, type),
                                                e.CreateBitCast(e.vectorOf(storedValues_[0]), type));
     SpanAccess(asStore(), *spacing, *spans).blended(e.CreateBitCast(updated, old->getType()));
     return old;

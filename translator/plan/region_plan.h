@@ -81,7 +81,6 @@ class RegionPlan {
   const ConvergedVersions& convergedVersions() const { return convergedVersions_; }
   /// Whether the kernel is small enough for optional fast paths to be worth their compile time.
   bool isSmall() const { return isSmall_; }
-
   /// The same for one basic block. In a kernel that is not too large, it also holds in loops.
   bool repaysFastPaths(BlockId block) const;
 

@@ -4,15 +4,11 @@
 
 namespace ocelot::runtime {
 
-std::vector<void*> returnAddresses(int depth) {
-  std::vector<void*> addresses(depth);
-  addresses.resize(::backtrace(addresses.data(), depth));
-  return addresses;
-}
-
 std::shared_ptr<const CallStack> captureCallStack() {
   constexpr int kDepth = 40;
-  return std::make_shared<const CallStack>(CallStack{returnAddresses(kDepth), pythonStack()});
+  std::vector<void*> addresses(kDepth);
+  addresses.resize(::backtrace(addresses.data(), kDepth));
+  return std::make_shared<const CallStack>(CallStack{std::move(addresses), pythonStack()});
 }
 
 }  // namespace ocelot::runtime

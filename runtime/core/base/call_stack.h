@@ -15,7 +15,6 @@ struct CallStack {
   auto operator<=>(const CallStack&) const = default;
 };
 
-std::vector<void*> returnAddresses(int depth);
 std::shared_ptr<const CallStack> captureCallStack();
 
 }  // namespace ocelot::runtime

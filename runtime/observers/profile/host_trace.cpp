@@ -32,7 +32,8 @@ void HostTrace::onApiCall(const ApiCallInfo& call) {
   // No name of a function or of an error needs escaping.
   fmt::memory_buffer line;
   const auto end = fmt::appender(line);
-  fmt::format_to(end,
+  fmt::format_to(
+      end,
       FMT_COMPILE(
           R"({{"type":"call","name":"{}","thread":{},"start_ns":{},"time_ns":{},"cpu_ns":{})"),
       name, ::gettid(), profileTime(start), time, std::min(cpu, time));
