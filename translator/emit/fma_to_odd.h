@@ -3,8 +3,9 @@
 // FmaToOdd with AVX-512, whose instructions can round in any direction. Of the two neighbours of an
 // inexact result, one is odd:
 //
-//     %down = fma.rm %a, %b, %c;  %up = fma.rp %a, %b, %c;  %result = select (%down & 1), %down,
-//     %up
+//     %down = fma.rm %a, %b, %c
+//     %up = fma.rp %a, %b, %c
+//     %result = select (%down & 1), %down, %up
 //
 // Those instructions take exactly 16 lanes. So the operation is first emitted as `llvm.fmuladd`,
 // which the translator has no other use for, and which packet_vectorizer.h can widen.
