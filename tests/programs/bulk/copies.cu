@@ -1,6 +1,6 @@
 // Bulk copies and reductions between global and shared memory, and a pipeline of specialised warps.
-// nvcc: -gencode arch=compute_100a,code=compute_100a
-// gpu: --compute-capability 10.0
+// nvcc: -arch=compute_90a -code=compute_90a
+// nvcc: -arch=compute_100a -code=compute_100a -DBLACKWELL
 #include <algorithm>
 #include <cstring>
 
@@ -73,6 +73,7 @@ __global__ void one_copy_for_each_lane(const unsigned* in) {
   for (unsigned i = 0; i < 4; ++i) EXPECT_EQ(rows[lane][i], mix(4 * (31 - lane) + i));
 }
 
+#ifdef BLACKWELL
 __global__ void masked_and_zeroed_stores(unsigned char* out) {
   __shared__ alignas(16) unsigned char bytes[64];
   bytes[threadIdx.x] = threadIdx.x + 1;
@@ -96,6 +97,7 @@ void test_stores() {
   masked_and_zeroed_stores<<<1, 64>>>(out);
   CHECK_EQ(out.read(), want);
 }
+#endif
 
 constexpr unsigned kReducedBytes = 272;
 constexpr unsigned kReducingBlocks = 7;
@@ -187,7 +189,9 @@ int main() {
   one_copy_for_each_lane<<<1, 32>>>(in);
   waiters_outlast_their_mbarrier<<<1, 128>>>();
   test_pipeline();
+#ifdef BLACKWELL
   test_stores();
+#endif
   test_reductions();
   return report();
 }

@@ -61,20 +61,22 @@ __device__ inline void issue(const Request& r, const CUtensorMap* map, unsigned 
     LOAD(Load3d, "3d", C3, "");
     LOAD(Load4d, "4d", C4, "");
     LOAD(Load5d, "5d", C5, "");
-    LOAD(Gather, "2d.tile::gather4", C5, "");
     LOAD(Im2col3d, "3d.im2col", C3, ", {%8}");
     LOAD(Im2col4d, "4d.im2col", C4, ", {%8, %9}");
     LOAD(Im2col5d, "5d.im2col", C5, ", {%8, %9, %10}");
-    LOAD(Wide4d, "4d.im2col::w", C4, ", {%8, %9}");
-    LOAD(Wide128, "4d.im2col::w::128", C4, ", {%8, %9}");
     STORE(Store1d, "1d", C1);
     STORE(Store2d, "2d", C2);
     STORE(Store3d, "3d", C3);
     STORE(Store4d, "4d", C4);
     STORE(Store5d, "5d.tile", C5);
-    STORE(Scatter, "2d.tile::scatter4", C5);
     STORE(StoreIm2col4d, "4d.im2col_no_offs", C4);
     COPY(Add2d, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.bulk_group " C2 ", [%0];");
+#ifdef BLACKWELL
+    LOAD(Gather, "2d.tile::gather4", C5, "");
+    LOAD(Wide4d, "4d.im2col::w", C4, ", {%8, %9}");
+    LOAD(Wide128, "4d.im2col::w::128", C4, ", {%8, %9}");
+    STORE(Scatter, "2d.tile::scatter4", C5);
+#endif
   }
   // NOLINTEND(bugprone-branch-clone)
 }
@@ -116,9 +118,12 @@ __global__ void build_map(CUtensorMap* map, void* tensor) {
                        REPLACE("element_stride", "b32 [%0], 1, 1") REPLACE(
                            "elemtype", "b32 [%0], 6") REPLACE("interleave_layout", "b32 [%0], 0")
                            REPLACE("swizzle_mode", "b32 [%0], 1")
-                               REPLACE("swizzle_atomicity", "b32 [%0], 0")
-                                   REPLACE("fill_mode", "b32 [%0], 0"),
+                               REPLACE("fill_mode", "b32 [%0], 0"),
            "r"(shared_address(draft)), "l"(tensor));
+#ifdef BLACKWELL
+  if (threadIdx.x == 0)
+    PTX_DO(REPLACE("swizzle_atomicity", "b32 [%0], 0"), "r"(shared_address(draft)));
+#endif
   __syncwarp();
   PTX_DO(
       "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned "

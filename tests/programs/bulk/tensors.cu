@@ -1,6 +1,6 @@
 // Tensor copies in every mode, against a model that moves one byte at a time.
-// nvcc: -gencode arch=compute_100a,code=compute_100a -lcuda
-// gpu: --compute-capability 10.0
+// nvcc: -arch=compute_90a -code=compute_90a -lcuda
+// nvcc: -arch=compute_100a -code=compute_100a -lcuda -DBLACKWELL
 #include <cmath>
 #include <cstring>
 
@@ -139,9 +139,8 @@ void test_ranks_and_edges() {
 }
 
 // The box starts within the swizzle's pattern, and its rows are as long as the span or half of it.
-void test_swizzles() {
-  for (int swizzle = CU_TENSOR_MAP_SWIZZLE_32B; swizzle <= CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B;
-       ++swizzle) {
+void test_swizzles(CUtensorMapSwizzle first, CUtensorMapSwizzle last) {
+  for (int swizzle = first; swizzle <= last; ++swizzle) {
     Tensor tensor{CU_TENSOR_MAP_DATA_TYPE_FLOAT16, 2, {100, 30}, CUtensorMapSwizzle(swizzle)};
     const int span = 16 << std::min(swizzle, 3);
     for (const int width : {span / 2, span / 4}) {
@@ -306,14 +305,17 @@ void test_changed_maps() {
 
 int main() {
   test_ranks_and_edges();
-  test_swizzles();
-  test_interleaves();
-  test_four_rows();
-  test_im2col();
-  test_wide_im2col();
+  test_swizzles(CU_TENSOR_MAP_SWIZZLE_32B, CU_TENSOR_MAP_SWIZZLE_128B);
   test_fill_and_rounding();
-  test_small_elements();
   test_reduction();
   test_changed_maps();
+  test_im2col();
+  test_interleaves();
+#ifdef BLACKWELL
+  test_swizzles(CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B, CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B);
+  test_four_rows();
+  test_wide_im2col();
+  test_small_elements();
+#endif
   return pass();
 }

@@ -1,7 +1,7 @@
 // What the blocks of a cluster can do together: special registers, each other's shared memory,
 // their barrier, remote mbarriers, multicasts and launch control.
-// nvcc: -gencode arch=compute_100a,code=compute_100a -lcuda
-// gpu: --compute-capability 10.0
+// nvcc: -arch=compute_90a -code=compute_90a -lcuda
+// nvcc: -arch=compute_100a -code=compute_100a -lcuda -DBLACKWELL
 #include "api/driver_calls.h"
 #include "bulk/mbarrier.h"
 
@@ -95,16 +95,11 @@ __global__ void __cluster_dims__(3, 1, 1) messages() {
   sync_cluster();
 }
 
-__global__ void released_stores(unsigned* out) {
-  PTX_DO("st.async.release.gpu.global.u32 [%0], 5; red.async.release.gpu.global.add.u32 [%0+4], 2;",
-         "l"(out));
-}
-
 // Rank 2 multicasts to ranks 0 and 3. Then rank 1 multicasts to ranks 1 and 3, and signals the even
 // block of each pair by clearing a bit of its own mbarrier's address, as CUTLASS does.
 __global__ void __cluster_dims__(4, 1, 1)
     multicasts(const __grid_constant__ CUtensorMap map, const unsigned* in) {
-  __shared__ alignas(128) unsigned plain[32], paired[32];
+  [[maybe_unused]] __shared__ alignas(128) unsigned plain[32], paired[32];
   __shared__ Mbarrier full[2];
   const unsigned t = threadIdx.x, rank = SREG("cluster_ctarank");
   plain[t] = paired[t] = 0;
@@ -115,15 +110,18 @@ __global__ void __cluster_dims__(4, 1, 1)
     PTX_DO("cp.async.bulk.shared::cluster.global." COMPLETE_TX
            ".multicast::cluster [%0], [%1], 128, [%2], 9;",
            "r"(shared_address(plain)), "l"(in), "r"(full[0].address()));
+#ifdef BLACKWELL
   if (rank == 1 && t == 0)
     PTX_DO("cp.async.bulk.tensor.1d.shared::cluster.global." COMPLETE_TX
            ".multicast::cluster.cta_group::2 [%0], [%1, {32}], [%2], 10;",
            "r"(shared_address(paired)), "l"(&map), "r"(full[1].address() & 0xFEFFFFFF));
-  full[0].wait(0);
   full[1].wait(0);
   sync_cluster();
-  EXPECT_EQ(plain[t], rank % 3 == 0 ? in[t] : 0);
   EXPECT_EQ(paired[t], rank % 2 == 1 ? in[32 + t] : 0);
+#endif
+  full[0].wait(0);
+  sync_cluster();
+  EXPECT_EQ(plain[t], rank % 3 == 0 ? in[t] : 0);
 }
 
 void test_multicasts() {
@@ -137,6 +135,12 @@ void test_multicasts() {
                                 &step, {}, {}, {}, {}));
   multicasts<<<8, 32>>>(map, in);
   CU(cudaDeviceSynchronize());
+}
+
+#ifdef BLACKWELL
+__global__ void released_stores(unsigned* out) {
+  PTX_DO("st.async.release.gpu.global.u32 [%0], 5; red.async.release.gpu.global.add.u32 [%0+4], 2;",
+         "l"(out));
 }
 
 // A cluster takes over the work of others that have not started. Each block's must be done once.
@@ -178,16 +182,20 @@ void test_launch_control() {
   CHECK_EQ(visits.read(), std::vector<unsigned>(visits.size, 1));
   CHECK(stolen.read()[0] > 0);
 }
+#endif
 
 int main() {
   special_registers<<<dim3(6, 3, 2), 33>>>();
   ring<<<12, 70>>>();
-  const Buffer<unsigned> counts(2), released(2);
+  const Buffer<unsigned> counts(2);
   split_barrier<<<6, 100>>>(counts);
   messages<<<6, 32>>>();
+  test_multicasts();
+#ifdef BLACKWELL
+  const Buffer<unsigned> released(2);
   released_stores<<<1, 1>>>(released);
   CHECK_EQ(released.read(), (std::vector<unsigned>{5, 2}));
-  test_multicasts();
   test_launch_control();
+#endif
   return report();
 }
