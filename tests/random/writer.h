@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <random>
 #include <utility>
 
@@ -20,7 +21,8 @@ class Writer {
 
   explicit Writer(uint64_t seed) : generator_(seed) {}
 
-  unsigned below(size_t limit) { return unsigned(generator_() % limit); }
+  /// Zero if the limit is.
+  unsigned below(size_t limit) { return unsigned(generator_() % std::max<size_t>(limit, 1)); }
   bool oneIn(unsigned chances) { return below(chances) == 0; }
   template <class T>
   T pick(std::initializer_list<T> choices) {
