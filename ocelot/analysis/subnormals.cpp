@@ -2,15 +2,12 @@
 
 #include <cmath>
 
+#include "ocelot/analysis/reachable.h"
+
 namespace ocelot::analysis {
 namespace {
 
 using namespace kernel;
-
-bool isSubnormalConstant(const Value& value) {
-  return value.isConstant &&
-         std::fpclassify(std::bit_cast<float>(uint32_t(value.payload))) == FP_SUBNORMAL;
-}
 
 bool isDenseProduct(const Operation& operation) {
   using enum Modifier;
@@ -62,6 +59,11 @@ std::optional<Values> sourcesOfSubnormals(const Operation& operation) {
 
 }  // namespace
 
+bool isSubnormalConstant(const Value& value) {
+  return value.isConstant &&
+         std::fpclassify(std::bit_cast<float>(uint32_t(value.payload))) == FP_SUBNORMAL;
+}
+
 std::span<const Value> sumsOfHalfProduct(const Operation& operation) {
   if (!isHalfProduct(operation) || operation.type() != Type::F32) return {};
   return operation.sourcesNamed(OperandName::Fragment).last(operation.results.size());
@@ -99,15 +101,15 @@ bool needsSubnormals(const Operation& operation) {
   }
 }
 
-Subnormals::Subnormals(const Kernel& kernel) : mayBeSubnormal_(kernel.registerBits.size()) {
-  std::vector<Register> worklist;
+Subnormals::Subnormals(const Kernel& kernel) {
+  std::vector<Register> roots;
   std::vector<std::vector<Register>> heirs(kernel.registerBits.size());
   for (const BasicBlock& block : kernel.blocks) {
     for (const Operation& operation : block.operations) {
       if (operation.results.empty()) continue;
       const std::optional<Values> sources = sourcesOfSubnormals(operation);
       if (!sources || std::ranges::any_of(*sources, isSubnormalConstant)) {
-        std::ranges::copy(operation.results, std::back_inserter(worklist));
+        std::ranges::copy(operation.results, std::back_inserter(roots));
         continue;
       }
       for (const Value& source : *sources)
@@ -115,12 +117,7 @@ Subnormals::Subnormals(const Kernel& kernel) : mayBeSubnormal_(kernel.registerBi
           std::ranges::copy(operation.results, std::back_inserter(heirs[source.reg()]));
     }
   }
-  while (!worklist.empty()) {
-    const Register reg = worklist.back();
-    worklist.pop_back();
-    if (!mayBeSubnormal_[reg]) std::ranges::copy(heirs[reg], std::back_inserter(worklist));
-    mayBeSubnormal_[reg] = true;
-  }
+  mayBeSubnormal_ = findReachable(std::move(roots), heirs);
 }
 
 bool Subnormals::mayBeIn(const Value& value) const {

@@ -15,6 +15,9 @@ inline bool isSingleFlush(const kernel::Operation& operation) {
   return operation.opcode() == kernel::Opcode::Flush && operation.type() == kernel::Type::F32;
 }
 
+/// Reads the constant as an f32.
+bool isSubnormalConstant(const kernel::Value& value);
+
 /// The f32 sums that a dense matrix product of f16 adds to; empty for any other operation. Its
 /// terms are multiples of 2^-48, so no subnormal arises unless one of these is.
 std::span<const kernel::Value> sumsOfHalfProduct(const kernel::Operation& operation);

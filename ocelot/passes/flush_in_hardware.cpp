@@ -1,5 +1,6 @@
 #include "ocelot/passes/flush_in_hardware.h"
 
+#include "ocelot/analysis/reachable.h"
 #include "ocelot/analysis/subnormals.h"
 #include "ocelot/analysis/use_counts.h"
 #include "ocelot/analysis/warp_shapes.h"
@@ -140,27 +141,20 @@ void flushSumsAtUses(Kernel& kernel, const analysis::Subnormals& subnormals) {
 
 /// The registers in which a subnormal would have another effect than a zero.
 std::vector<bool> findRegistersToFlush(const Kernel& kernel) {
-  std::vector<Register> worklist;
+  std::vector<Register> roots;
   std::vector<std::vector<Register>> passedInto(kernel.registerBits.size());
   for (const BasicBlock& block : kernel.blocks) {
     for (const Operation& operation : block.operations) {
       for (const Value& source : operation.sources) {
         if (source.isConstant) continue;
         const SubnormalSource fate = fateOfSubnormal(operation, source);
-        if (fate == SubnormalSource::Counts) worklist.push_back(source.reg());
+        if (fate == SubnormalSource::Counts) roots.push_back(source.reg());
         if (fate == SubnormalSource::MayPassThrough)
           passedInto[operation.results[0]].push_back(source.reg());
       }
     }
   }
-  std::vector<bool> needsFlush(passedInto.size());
-  while (!worklist.empty()) {
-    const Register reg = worklist.back();
-    worklist.pop_back();
-    if (!needsFlush[reg]) std::ranges::copy(passedInto[reg], std::back_inserter(worklist));
-    needsFlush[reg] = true;
-  }
-  return needsFlush;
+  return analysis::findReachable(std::move(roots), passedInto);
 }
 
 /// Whether the emulator has a quick handler for it, which no later pass replaces.

@@ -6,6 +6,7 @@
 
 #include <cmath>
 
+#include "ocelot/analysis/subnormals.h"
 #include "translator/emit/operations.h"
 
 namespace ocelot::translator {
@@ -121,7 +122,7 @@ class FloatEmitter {
       return false;
     const kernel::Value& source = operation_.sources[index];
     if (source.isConstant)
-      return std::fpclassify(std::bit_cast<float>(uint32_t(source.payload))) == FP_SUBNORMAL ||
+      return analysis::isSubnormalConstant(source) ||
              std::ranges::all_of(operation_.sources, &kernel::Value::isConstant);
     const Operation* definition = e_.plan.dependence().uniqueDefinitionOf(source);
     if (compares || definition == nullptr) return true;
