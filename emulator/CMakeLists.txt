@@ -27,8 +27,8 @@ add_emulator_part(emulator_instructions instructions "${VECTORISE}")
 target_precompile_headers(emulator_instructions PRIVATE <cmath> <fmt/core.h> [["emulator/instructions/handlers.h"]]
                           [["emulator/instructions/lanewise.h"]] [["emulator/observer.h"]])
 
-# Each function there that passes a wide vector is inlined into one that is compiled for AVX2.
-set_property(SOURCE instructions/textures/texels.cpp instructions/tool.cpp APPEND PROPERTY COMPILE_OPTIONS -Wno-psabi)
+# Each function there that passes a wide vector is inlined into one that is compiled for such vectors.
+set_property(SOURCE instructions/textures/texels.cpp instructions/access_cost.cpp APPEND PROPERTY COMPILE_OPTIONS -Wno-psabi)
 
 # The matrix micro-kernels are compiled once for each level of CPU, and their products are exact, so they may fuse.
 # Sanitizing them would take minutes for each file, and the sanitizers' tests have no matrix instructions.

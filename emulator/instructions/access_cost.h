@@ -3,13 +3,12 @@
 // What a warp's memory access would cost on a GPU: the meaning of `tool.footprint` and
 // `tool.conflicts`. Each address counts as rounded down to a multiple of `bytes`, the size of one
 // lane's access, which is a power of two.
-//
-// The functions are defined in tool.cpp, so that its handlers can inline them for each kind of CPU.
 
 #include "emulator/issue.h"
 
 namespace ocelot::emulator {
 
+inline constexpr unsigned kSectorSize = 32;
 inline constexpr unsigned kSegmentSize = 64;
 
 /// Four counts of 8 bits each, from the lowest up: 32-byte sectors, distinct addresses, 64-byte

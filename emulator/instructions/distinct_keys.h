@@ -11,73 +11,80 @@
 
 namespace ocelot::emulator {
 
-/// The lanes are taken in chunks of this many, and `first` and `end` below are multiples of it.
-inline constexpr unsigned kKeyChunk = 8;
+inline constexpr unsigned kHalfWarp = kWarpSize / 2;
 
-template <class Key>
+/// Works on vectors of at most `VectorBytes`, and of at most a half-warp.
+template <class Key, unsigned VectorBytes>
 class MinimumXors {
  public:
   /// Lanes that are not among `lanes` get the key of one that is, and so add no distinct key. That
-  /// lane is from the same group of `groupSize`, unless the group has none.
+  /// lane is from the same half-warp, unless that has none.
   template <class Source>
-  MinimumXors(const Source* keys, LaneMask lanes, unsigned groupSize) {
-    for (unsigned first = 0; first < kWarpSize; first += kKeyChunk) {
-      const LaneMask inGroup = lanes & LaneMask(lowBits(groupSize) << (first & -groupSize));
-      const auto filler = Key(keys[std::countr_zero(inGroup != 0 ? inGroup : lanes)]);
+  MinimumXors(const Source* keys, LaneMask lanes) {
+    unrolled<kChunks>([&]<unsigned Index>() {
+      constexpr unsigned kFirst = Index * kWidth;
+      const LaneMask inHalf = lanes & LaneMask(lowBits(kHalfWarp) << (kFirst & kHalfWarp));
+      const auto filler = Key(keys[std::countr_zero(inHalf != 0 ? inHalf : lanes)]);
       const Chunk own =
-          __builtin_convertvector(loadVector<Vector<Source, kKeyChunk>>(keys + first), Chunk);
-      const Chunk isActive = (Chunk{} + (lanes >> first)) & loadBits();
-      storeVector(&keys_[first], isActive != 0 ? own : Chunk{} + filler);
-    }
-    least_.fill(~Key{0});
+          __builtin_convertvector(loadVector<Vector<Source, kWidth>>(keys + kFirst), Chunk);
+      const Chunk isActive = (Chunk{} + Key(lanes >> kFirst)) & laneBits();
+      storeVector(&keys_[kFirst], isActive != 0 ? own : Chunk{} + filler);
+      least_[Index] = ~Chunk{};
+    });
+    // A broadcast is free from memory, but GCC would otherwise extract each key from its register.
+    asm("" : "+m"(keys_));
   }
 
-  Key key(unsigned lane) const { return keys_[lane]; }
+  const Lanes<Key>& keys() const { return keys_; }
 
-  /// Compares the lanes from `first` up to `end` with each other.
-  void compareWithin(unsigned first, unsigned end) {
-    for (unsigned chunk = first; chunk < end; chunk += kKeyChunk) {
-      const auto own = loadVector<Chunk>(&keys_[chunk]);
-      Chunk least = ~Chunk{};
-      unrolled<kKeyChunk - 1>([&]<unsigned Earlier>() {
-        const auto isNotLater = Chunk(loadBits() <= Key{1} << Earlier);
-        least = lesser(least, (own ^ keys_[chunk + Earlier]) | isNotLater);
-      });
-      storeVector(&least_[chunk], least);
-      const unsigned firstEarlier = first;
-      compareWithEarlier(chunk, chunk + kKeyChunk, firstEarlier, chunk);
-    }
+  void compareWithinHalfWarps() {
+    unrolled<kChunks>([&]<unsigned Index>() {
+      constexpr unsigned kFirst = Index * kWidth;
+      compare<Index, kFirst & kHalfWarp, kFirst + kWidth - 1>();
+    });
   }
 
-  /// Compares the lanes from `first` up to `end` with those from `firstEarlier` up to `endEarlier`.
-  void compareWithEarlier(unsigned first, unsigned end, unsigned firstEarlier,
-                          unsigned endEarlier) {
-    for (unsigned chunk = first; chunk < end; chunk += kKeyChunk) {
-      const auto own = loadVector<Chunk>(&keys_[chunk]);
-      auto least = loadVector<Chunk>(&least_[chunk]);
-      for (unsigned earlier = firstEarlier; earlier < endEarlier; earlier += kKeyChunk)
-        unrolled<kKeyChunk>(
-            [&]<unsigned Index>() { least = lesser(least, own ^ keys_[earlier + Index]); });
-      storeVector(&least_[chunk], least);
-    }
+  void compareAcrossHalfWarps() {
+    unrolled<kChunks / 2>([&]<unsigned Index>() { compare<kChunks / 2 + Index, 0, kHalfWarp>(); });
   }
 
-  /// The lanes that are the first in their aligned range of `size`, of those compared so far.
-  LaneMask firstsInRanges(unsigned size) const {
-    LaneMask firsts = 0;
-    for (unsigned lane = 0; lane < kWarpSize; ++lane)
-      firsts |= kLaneBits[lane] & -LaneMask{least_[lane] >= size};
+  /// 1 in each lane that is the first in its aligned range of `size`, of those compared so far.
+  Lanes<Key> findFirstsInRanges(Key size) const {
+    Lanes<Key> firsts;
+    unrolled<kChunks>([&]<unsigned Index>() {
+      storeVector(&firsts[Index * kWidth], least_[Index] >= size ? Chunk{} + 1 : Chunk{});
+    });
     return firsts;
   }
 
  private:
-  using Chunk = Vector<Key, kKeyChunk>;
+  static constexpr unsigned kWidth = std::min<unsigned>(VectorBytes / sizeof(Key), kHalfWarp);
+  static constexpr unsigned kChunks = kWarpSize / kWidth;
+  using Chunk = Vector<Key, kWidth>;
 
-  static Chunk loadBits() { return Chunk{1, 2, 4, 8, 16, 32, 64, 128}; }
+  static Chunk laneBits() {
+    return []<unsigned... Lane>(std::integer_sequence<unsigned, Lane...>) {
+      return Chunk{Key(1U << Lane)...};
+    }(std::make_integer_sequence<unsigned, kWidth>());
+  }
   static Chunk lesser(Chunk a, Chunk b) { return a < b ? a : b; }
 
-  alignas(sizeof(Chunk)) Lanes<Key> keys_;
-  alignas(sizeof(Chunk)) Lanes<Key> least_;
+  /// Compares one chunk with the lanes from `First` up to `End`, in two independent chains.
+  template <unsigned Index, unsigned First, unsigned End>
+  void compare() {
+    const auto own = loadVector<Chunk>(&keys_[Index * kWidth]);
+    std::array<Chunk, 2> least{least_[Index], ~Chunk{}};
+    unrolled<End - First>([&]<unsigned Step>() {
+      Chunk xors = own ^ keys_[First + Step];
+      if constexpr (First + Step >= Index * kWidth)
+        xors |= Chunk(laneBits() <= Key(1U << (First + Step) % kWidth));
+      least[Step % 2] = lesser(least[Step % 2], xors);
+    });
+    least_[Index] = lesser(least[0], least[1]);
+  }
+
+  alignas(VectorBytes) Lanes<Key> keys_;
+  std::array<Chunk, kChunks> least_;
 };
 
 }  // namespace ocelot::emulator
