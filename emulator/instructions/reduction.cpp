@@ -104,19 +104,38 @@ struct CombinedAtomic {
     return true;
   }
 
-  /// The common case of one lane, as when a thread block adds its total. Returns whether it is
-  /// done.
-  static bool combineOneLane(const Issue& issue, CombinedUpdates& updates) {
+  /// The common case of one address, as when a thread block or each thread adds to a total. Returns
+  /// whether it is done.
+  static bool combineAtOneAddress(const Issue& issue, CombinedUpdates& updates) {
     const Operation& operation = issue.operation();
-    if (!std::has_single_bit(issue.active) || operation.sources.size() != 2) return false;
-    const uint64_t address = issue.readUniform(OperandName::Address) + uint64_t(operation.offset);
-    const auto data = T(issue.readUniform(OperandName::Data));
+    const auto* bases = issue.source<uint64_t>(OperandName::Address);
+    const unsigned first = *issue.activeLanes();
+    const unsigned last = std::bit_width(issue.active) - 1;
+    const uint64_t address = bases[first] + uint64_t(operation.offset);
     const uint32_t slot = CombinedUpdates::slotOf(address);
-    if (onlyFlushes(data) ||
+    if (bases[last] != bases[first] || operation.sources.size() != 2 ||
         updates.tags()[slot] != CombinedUpdates::tagOf(address, sizeof(T), kReduction))
       return false;
+    const T* data = issue.source<T>(OperandName::Data);
     T& sum = *reinterpret_cast<T*>(updates.sums() + slot * kLineSize + address % kLineSize);
-    sum = Update{}({sum, Update{}({Identity, data}), 0, true});
+    if (first == last) {
+      if (onlyFlushes(data[first])) return false;
+      sum = Update{}({sum, Update{}({Identity, data[first]}), 0, true});
+      return true;
+    }
+    Lanes<T> operands;
+    uint64_t unusual = 0;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      const bool isActive = (issue.active & kLaneBits[lane]) != 0;
+      const T operand = Update{}({Identity, data[lane]});
+      unusual |=
+          ((bases[lane] ^ bases[first]) | uint64_t(onlyFlushes(data[lane]))) & -uint64_t{isActive};
+      operands[lane] = isActive ? operand : Identity;
+    }
+    if (unusual != 0) return false;
+    T total = sum;
+    for (const T operand : operands) total = Update{}({total, operand, 0, true});
+    sum = total;
     return true;
   }
 
@@ -189,7 +208,7 @@ struct CombinedAtomic {
     CombinedUpdates& updates = updatesFor(issue);
     LaneMask left = issue.active;
     if (updates.begin(unsigned(std::popcount(left)))) {
-      if (combineOneLane(issue, updates)) return;
+      if (combineAtOneAddress(issue, updates)) return;
       left = combineWholeLines(issue, updates);
       if (left == issue.active)
         left = combineInWholeRange(issue, updates) ? 0 : combine(issue, updates);

@@ -1,10 +1,14 @@
-// The inline form of an integer `atom.add` whose lanes all have one address, as when threads take
-// places in a queue. The slice adds the sum of its lanes at once. Each lane's result is the old
-// value plus what the lanes before it add.
+// The inline forms of atomics whose lanes all have one address.
+//
+// For an integer `atom.add`, as when threads take places in a queue, the slice adds the sum of its
+// lanes at once. Each lane's result is the old value plus what the lanes before it add. Other
+// atomics on shared memory that have no result, such as a thread block's total or maximum, are
+// reduced in a register.
 //
 // Also the quick part of `membar`, which has nothing to do outside the range of combined updates.
 
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "emulator/instructions/combined_updates.h"
 #include "translator/emit/access.h"
@@ -24,6 +28,57 @@ Value* runningSums(Emitter& e, Value* values) {
         values, e.CreateShuffleVector(zero, values,
                                       llvm::createSequentialMask(e.lanes - distance, e.lanes, 0)));
   return values;
+}
+
+using Update = llvm::AtomicRMWInst::BinOp;
+
+/// Applies the active lanes' operands to `old`. Floats are added in the order of the lanes.
+Value* reduce(Emitter& e, Update update, Value* old, Value* operands) {
+  const auto orElse = [&](const llvm::APInt& identity) {
+    return e.CreateSelect(e.activeLanes(), operands,
+                          llvm::ConstantInt::get(operands->getType(), identity));
+  };
+  const unsigned bits = operands->getType()->getScalarSizeInBits();
+  const llvm::APInt zero(bits, 0);
+  const llvm::APInt sign = llvm::APInt::getSignMask(bits);
+  const auto applied = [&](Value* total) {
+    return llvm::buildAtomicRMWValue(update, e, old, total);
+  };
+  switch (update) {
+  case Update::And: return applied(e.CreateAndReduce(orElse(~zero)));
+  case Update::Or: return applied(e.CreateOrReduce(orElse(zero)));
+  case Update::Xor: return applied(e.CreateXorReduce(orElse(zero)));
+  case Update::Min: return applied(e.CreateIntMinReduce(orElse(~sign), true));
+  case Update::Max: return applied(e.CreateIntMaxReduce(orElse(sign), true));
+  case Update::UMin: return applied(e.CreateIntMinReduce(orElse(~zero)));
+  case Update::UMax: return applied(e.CreateIntMaxReduce(orElse(zero)));
+  default: break;
+  }
+  llvm::Type* real = bits == 32 ? e.getFloatTy() : e.getDoubleTy();
+  Value* terms = e.CreateBitCast(orElse(sign), operands->getType()->getWithNewType(real));
+  Value* sum = e.CreateBitCast(old, real);
+  for (const unsigned lane : SetBits(e.possibleLanes))
+    sum = e.CreateFAdd(sum, e.CreateExtractElement(terms, lane));
+  return e.CreateBitCast(sum, old->getType());
+}
+
+/// A few lanes that a test of data has chosen are quicker one at a time.
+void reduceInRegister(Emitter& e, const Operation& operation, const Sources<LaneValue>& sources,
+                      Update update) {
+  constexpr int kFewLanes = 4;
+  const auto together = [&] {
+    const Access access(e, operation, sources);
+    Value* old = access.load(e.getIntNTy(access.bits), access.pointerOf(0));
+    access.store(reduce(e, update, old, e.vectorOf(sources.data())), access.pointerOf(0));
+    return nullptr;
+  };
+  Value* repays = e.CreateOr(e.areAllPossibleActive(),
+                             e.CreateICmpUGT(e.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, e.mask),
+                                             e.getInt32(kFewLanes)));
+  e.emitEither(repays, together, [&] {
+    emitMemoryAccess(e, operation, sources);
+    return nullptr;
+  });
 }
 
 }  // namespace
@@ -56,9 +111,16 @@ Value* emitHasNoPendingUpdates(Emitter& e, const LaneValue& address) {
 
 std::optional<LaneValues> emitAtomic(Emitter& e, const Operation& operation,
                                      const Sources<LaneValue>& sources) {
+  if (operation.opcode() != Opcode::Atom || e.plan.isScalar() ||
+      !sources.address().shape.isUniform())
+    return std::nullopt;
+  if (const std::optional<Update> update = unlockedAtomicOf(operation);
+      update && operation.results.empty() && update != Update::Add && update != Update::Xchg) {
+    reduceInRegister(e, operation, sources, *update);
+    return LaneValues{};
+  }
   // Adding zero is a way to poll, which the emulator does without taking the cache line.
-  if (operation.opcode() != Opcode::Atom || e.plan.isScalar() || !operation.has(Modifier::Add) ||
-      !isInteger(operation.type()) || !sources.address().shape.isUniform() ||
+  if (!operation.has(Modifier::Add) || !isInteger(operation.type()) ||
       sources.data().shape.plain().knownValue() == 0)
     return std::nullopt;
   const Access access(e, operation, sources);
