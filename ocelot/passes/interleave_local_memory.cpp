@@ -44,11 +44,15 @@ bool doStackAddressesEscape(const Kernel& kernel) {
 
 /// 0 if the kernel has no local loads or stores.
 unsigned chooseWordSize(const Kernel& kernel) {
-  unsigned size = 0;
+  unsigned narrowest = sizeof(uint64_t);
+  unsigned widest = 0;
   for (const BasicBlock& block : kernel.blocks)
     for (const Operation& operation : block.operations)
-      if (isLocalLoadOrStore(operation)) size = size != 4 && bytesOf(operation.type()) == 8 ? 8 : 4;
-  return size;
+      if (isLocalLoadOrStore(operation)) {
+        narrowest = std::min(narrowest, bytesOf(operation.type()));
+        widest = std::max(widest, bytesOf(operation.type()));
+      }
+  return narrowest == widest ? widest : std::min(widest, 4U);
 }
 
 class LocalInterleaver {

@@ -8,7 +8,8 @@
 //     ...
 //
 // Registers keep the addresses that PTX sees, and each access converts its own. Vectors are split
-// into words. A word has 4 bytes, or 8 if all accesses have elements of that size.
+// into words. A word has the size of the widest element that is accessed, but 8 bytes only if all
+// have.
 //
 // The kernel is left alone if an address on its stack is used for anything but arithmetic and local
 // loads and stores, such as a generic access or `printf`.

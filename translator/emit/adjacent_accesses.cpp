@@ -72,10 +72,15 @@ unsigned AdjacentAccesses::limitFor(const Operation& access) const {
   const unsigned widest =
       std::min(access.isSharedOrLocal() ? 16U : 32U, kMaxMergedElements * bytesOf(access.type()));
   std::optional<LaneSpacing> spacing = spacingOf(address);
-  if (!spacing)
-    return access.opcode() == Opcode::Ld && e_.plan.dependence().isScattered(access.address())
-               ? std::min(widest, 16U)
-               : 0;
+  if (!spacing) {
+    if (access.opcode() != Opcode::Ld) return 0;
+    // Other addresses may turn out to be consecutive, unless they are those of structures.
+    const DataDependence& dependence = e_.plan.dependence();
+    const unsigned most = std::min(widest, 16U);
+    if (dependence.isScattered(access.address())) return most;
+    return unsigned(std::min<uint64_t>(
+        most, dependence.commonStrideOf(access.address(), e_.plan.divergence())));
+  }
   // Packets of different lanes must be the same or disjoint.
   const std::span deltas(spacing->deltas.data(), spacing->groupSize);
   std::ranges::sort(deltas);

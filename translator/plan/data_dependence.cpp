@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace ocelot::translator {
 
@@ -84,6 +85,37 @@ const Operation* DataDependence::uniqueDefinitionOf(const Value& value) const {
   return !value.isConstant && facts_[value.reg()].definitionCount == 1
              ? facts_[value.reg()].lastDefinition
              : nullptr;
+}
+
+uint64_t DataDependence::commonStrideOf(const Value& value, const analysis::Divergence& divergence,
+                                        unsigned depth) const {
+  constexpr unsigned kMaxDepth = 6;
+  if (value.isConstant || divergence.shapeOf(value.reg()).isUniform()) return 0;
+  const Operation* definition = uniqueDefinitionOf(value);
+  if (definition == nullptr || depth == kMaxDepth || !definition->isPure() ||
+      !std::ranges::all_of(definition->mnemonic.types(), ptx::isInteger))
+    return 1;
+  const auto strideOf = [&](const Value& source) {
+    return commonStrideOf(source, divergence, depth + 1);
+  };
+  const auto scaledBy = [&](uint64_t factor) {
+    return factor != 0 && factor <= UINT16_MAX
+               ? factor * std::clamp<uint64_t>(strideOf(definition->a()), 1, UINT32_MAX)
+               : 1;
+  };
+  switch (definition->opcode()) {
+  case Opcode::Mov:
+  case Opcode::Cvt: return strideOf(definition->a());
+  case Opcode::Add:
+  case Opcode::Sub: return std::gcd(strideOf(definition->a()), strideOf(definition->b()));
+  case Opcode::Mul:
+    return definition->b().isConstant && !definition->has(Modifier::Hi)
+               ? scaledBy(definition->b().payload)
+               : 1;
+  case Opcode::Shl:
+    return definition->b().isConstant ? scaledBy(uint64_t{1} << definition->b().payload % 64) : 1;
+  default: return 1;
+  }
 }
 
 bool DataDependence::variesIn(const analysis::Loop& loop, const Value& value) const {

@@ -24,6 +24,11 @@ class DataDependence {
 
   /// The operation that writes the value's register. Null for a constant, or if there are several.
   const kernel::Operation* uniqueDefinitionOf(const kernel::Value& value) const;
+  /// A number that divides the difference between any two lanes' values, unless they have wrapped
+  /// around. It is 12 for the address of `points[f(i)]`, if a point has 12 bytes, and 0 if all are
+  /// equal.
+  uint64_t commonStrideOf(const kernel::Value& value, const analysis::Divergence& divergence,
+                          unsigned depth = 0) const;
   /// Whether neighbouring lanes probably hold values far apart. They do if the value is computed
   /// from data that differs between lanes, or from the lane's number times a variable.
   bool isScattered(const kernel::Value& value) const { return dependsOn(value, kScattered); }
