@@ -70,11 +70,13 @@ struct AtomicTargets {
       runStarts = 0;
       return;
     }
-    const bool prefetches =  // A lock is polled, and should stay with the core that holds it
-        !issue.operation().isSharedOrLocal() && !issue.operation().has(Modifier::Cas);
+    const bool prefetches = !issue.operation().isSharedOrLocal();
+    // A lock is polled, and should stay with the core that holds it.
+    const bool mayFail = issue.operation().has(Modifier::Cas);
     const std::byte* previous = nullptr;
     for (const unsigned lane : issue.activeLanes()) {
-      if (prefetches) requestForWriting(addresses[lane]);
+      if (prefetches && mayFail) __builtin_prefetch(addresses[lane]);
+      if (prefetches && !mayFail) requestForWriting(addresses[lane]);
       runStarts ^= LaneMask{std::exchange(previous, addresses[lane]) == addresses[lane]} << lane;
     }
   }

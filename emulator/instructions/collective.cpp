@@ -66,9 +66,22 @@ auto vote(const Issue& issue) {
   };
 }
 
+Lanes<LaneMask> findEqualWords(const Lanes<uint32_t>& words) {
+  Lanes<LaneMask> equal;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    LaneMask found = 0;
+#pragma GCC unroll 32  // So that it is the outer loop that becomes vector code
+    for (unsigned other = kWarpSize; other-- > 0;)
+      found = 2 * found + LaneMask{words[lane] == words[other]};
+    equal[lane] = found;
+  }
+  return equal;
+}
+
 template <class T>
 struct Match {
-  /// For each lane, the lanes with the same value, whether they are active or not.
+  /// For each lane, the lanes with the same value, whether they are active or not. Upper words are
+  /// seldom compared, since pointers agree in them, and other values mostly differ in the lower.
   static Lanes<LaneMask> findEqual(const T* values) {
     Lanes<uint32_t> low;
     Lanes<uint32_t> high;
@@ -76,15 +89,16 @@ struct Match {
       low[lane] = uint32_t(values[lane]);
       high[lane] = uint32_t(uint64_t{values[lane]} >> 32);
     }
-    Lanes<LaneMask> equal;
+    Lanes<LaneMask> equal = findEqualWords(low);
+    uint32_t highDifferences = 0;
+    LaneMask repeated = 0;
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      LaneMask found = 0;
-#pragma GCC unroll 32  // So that it is the outer loop that becomes vector code
-      for (unsigned other = 0; other < kWarpSize; ++other)
-        found |= kLaneBits[other] & -LaneMask{low[lane] == low[other]} &
-                 -LaneMask{sizeof(T) == 4 || high[lane] == high[other]};
-      equal[lane] = found;
+      highDifferences |= high[lane] ^ high[0];
+      repeated |= equal[lane] ^ kLaneBits[lane];
     }
+    if (sizeof(T) == 4 || highDifferences == 0 || repeated == 0) return equal;
+    const Lanes<LaneMask> equalHigh = findEqualWords(high);
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) equal[lane] &= equalHigh[lane];
     return equal;
   }
 

@@ -1,4 +1,4 @@
-// Inline forms of shuffles, votes, reductions, `elect` and `match.all`. A kernel with any
+// Inline forms of shuffles, votes, reductions, `elect` and `match`. A kernel with any
 // collective has slices of 32 lanes. A slice parks before a collective whose members wait
 // elsewhere, so here all live members are active.
 //
@@ -87,6 +87,22 @@ LaneValues matchAll(Emitter& e, const Sources<LaneValue>& sources) {
       e.CreateVectorSplat(kWarpSize, e.CreateExtractElement(values, e.CreateAnd(first, 31)));
   Value* areEqual = e.CreateIsNull(e.CreateAnd(e.toMask(e.CreateICmpNE(values, model)), members));
   return {e.uniform(e.CreateSelect(areEqual, members, e.getInt32(0))), e.uniform(areEqual)};
+}
+
+/// Compares all lanes with each in turn, which takes little code only with AVX-512.
+LaneValues matchAny(Emitter& e, const Sources<LaneValue>& sources) {
+  Value* values = e.vectorOf(sources.a());
+  llvm::Type* type = values->getType()->getScalarType();
+  e.store(values, e.buffer(0), Emitter::Memory::State);
+  Value* equal = llvm::Constant::getNullValue(e.vectorType(32));
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    llvm::LoadInst* value =
+        e.load(type, e.CreateConstGEP1_32(type, e.buffer(0), lane), Emitter::Memory::State);
+    value->setVolatile(true);  // Or LLVM would extract it from the vector, which is slower
+    equal = e.CreateSelect(e.CreateICmpEQ(values, e.CreateVectorSplat(kWarpSize, value)),
+                           e.CreateOr(equal, uint64_t{1} << lane), equal);
+  }
+  return {e.varying(e.CreateAnd(equal, e.CreateVectorSplat(kWarpSize, activeMembers(e, sources))))};
 }
 
 Value* readFirstLane(Emitter& e, const LaneValue& value) {
@@ -225,7 +241,8 @@ std::optional<LaneValues> emitCollective(Emitter& emitter, const Operation& oper
   case Opcode::Vote: return LaneValues{emitter.uniform(vote(emitter, operation, sources))};
   case Opcode::Elect: return elect(emitter, sources);
   case Opcode::Match:
-    return operation.has(Modifier::All) ? std::optional(matchAll(emitter, sources)) : std::nullopt;
+    if (operation.has(Modifier::All)) return matchAll(emitter, sources);
+    return emitter.features.hasAvx512 ? std::optional(matchAny(emitter, sources)) : std::nullopt;
   case Opcode::Redux: {
     const auto reduce = isFloat(operation.type()) ? reduceFloatMembers : reduceMembers;
     return LaneValues{emitter.uniform(reduce(emitter, operation, sources))};
