@@ -63,16 +63,15 @@ TEST(Clusters, ALongWaitWithATimeLimitIsReportedAndGoesOn) {
               testing::AllOf(HasSubstr("has only waited"), HasSubstr("lacks 1 arrival")));
 }
 
-std::string blackwellProgram(const std::string& name, bool usesDriver) {
-  return program(name + "-gencode-arch-compute_100a-code-compute_100a" +
-                 (usesDriver ? "-lcuda" : ""));
+std::string blackwellProgram(const std::string& name) {
+  return program(name + "-arch-compute_100a-code-compute_100a-lcuda-DBLACKWELL");
 }
 
 TEST(Clusters, ProgramsPassUnderToolsAndInShuffledOrder) {
   const Scratch scratch;
   const std::string profile = scratch / "profile.jsonl";
   for (const std::string& path :
-       {blackwellProgram("bulk/tensors", true), blackwellProgram("clusters/instructions", true)}) {
+       {blackwellProgram("bulk/tensors"), blackwellProgram("clusters/instructions")}) {
     for (Words command :
          {Words{"run", "--schedule-seed", "3"},
           Words{"profile", "--tool", "instructions", "--tool", "memory", "--output", profile}}) {
