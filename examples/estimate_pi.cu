@@ -44,5 +44,6 @@ int main() {
   check(cudaGetLastError());
   double pi;
   check(cudaMemcpy(&pi, total, sizeof pi, cudaMemcpyDeviceToHost));
+  check(cudaFree(total));
   std::printf("After %d steps, pi is about %.10f\n", kSteps, pi);
 }
