@@ -10,6 +10,7 @@
 #include "ocelot/kernel/parser.h"
 #include "ocelot/kernel/printer.h"
 #include "ocelot/kernel/verifier.h"
+#include "ocelot/support/architecture.h"
 #include "ocelot/support/files.h"
 #include "ocelot/support/text.h"
 #include "ptx_text.h"
@@ -94,7 +95,11 @@ std::vector<std::string_view> stepsRunWith(passes::Options options) {
   return steps;
 }
 
-TEST(Pipeline, RunsEveryStepByDefault) { EXPECT_EQ(stepsRunWith({}), passes::stepNames()); }
+TEST(Pipeline, RunsEveryStepByDefault) {
+  std::vector<std::string_view> steps = passes::stepNames();
+  if (kHostArchitecture != Architecture::X86) std::erase(steps, "flush-in-hardware");
+  EXPECT_EQ(stepsRunWith({}), steps);
+}
 
 TEST(Pipeline, CanRunOnlyTheRequiredPasses) {
   EXPECT_THAT(
