@@ -71,7 +71,7 @@ Lanes<uint8_t> countKeysInBins(const Lanes<uint32_t>& keys, LaneMask lanes, unsi
   Lanes<Key> starts = xors.findFirstsInRanges(1);
   for (unsigned lane = 0; lane < kWarpSize; ++lane)
     starts[lane] = Key(Key(-starts[lane]) & Key(kWarpSize - (xors.keys()[lane] & Key(bins - 1))));
-  asm("" : "+m"(starts));
+  asm("" : "+m"(starts));  // Loading each is quicker than extracting it from a register
   Counts counts{};
   unrolled<kWarpSize>(
       [&]<unsigned Lane>() { counts += loadVector<Counts>(&kOneHot[starts[Lane]]); });
