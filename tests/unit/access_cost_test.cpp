@@ -53,11 +53,11 @@ TEST(AccessCost, CountsSectorsAddressesAndSegments) {
 uint32_t conflictsByDefinition(const Lanes<uint32_t>& addresses, LaneMask lanes, unsigned unit,
                                bool isLoad) {
   const auto pairsMatch = [&](unsigned distance) {
+    bool match = true;
     for (const unsigned lane : SetBits(lanes))
-      if ((lanes >> (lane ^ distance) & 1) != 0 &&
-          addresses[lane] / unit != addresses[lane ^ distance] / unit)
-        return false;
-    return true;
+      match &= (lanes >> (lane ^ distance) & 1) == 0 ||
+               addresses[lane] / unit == addresses[lane ^ distance] / unit;
+    return match;
   };
   const unsigned group = (isLoad && (pairsMatch(1) || pairsMatch(2)) ? 256 : 128) / unit;
   std::map<unsigned, std::map<uint32_t, std::set<uint32_t>>> unitsByGroupAndBank;
