@@ -1,6 +1,7 @@
 #include "emulator/instructions/access_cost.h"
 
 #include "emulator/instructions/distinct_keys.h"
+#include "emulator/register_layout.h"
 
 namespace ocelot::emulator {
 namespace {
@@ -13,7 +14,7 @@ uint64_t footprintWith(const uint64_t* addresses, LaneMask lanes, unsigned bytes
   xors.compareWithinHalfWarps();
   const Lanes<Key> segments = xors.findFirstsInRanges(kSegmentSize);
   xors.compareAcrossHalfWarps();
-  const Lanes<Key> sectors = xors.findFirstsInRanges(kSectorSize);
+  const Lanes<Key> sectors = xors.findFirstsInRanges(kSectorBytes);
   const Lanes<Key> distinct = xors.findFirstsInRanges(bytes);
   Key counts = 0;
   for (unsigned lane = 0; lane < kWarpSize; ++lane)
@@ -55,7 +56,7 @@ bool doLanePairsMatch(const uint32_t* addresses, LaneMask lanes, unsigned unit) 
 }
 
 /// The 32 bytes that start at `32 - n` have a 1 in position n, and those at 0 have none.
-alignas(64) constexpr auto kOneHot = [] {
+alignas(kCacheLine) constexpr auto kOneHot = [] {
   std::array<uint8_t, size_t{2} * kWarpSize> bytes{};
   bytes[kWarpSize] = 1;
   return bytes;
@@ -128,24 +129,30 @@ template <auto Function, class... Arguments>
 }
 #endif
 
+const AccessCostRoutines& fastestRoutines() {
+  static const AccessCostRoutines routines = supportedAccessCostRoutines().back();
+  return routines;
+}
+
 }  // namespace
 
-uint64_t footprintOf(const uint64_t* addresses, LaneMask lanes, unsigned bytes) {
+std::vector<AccessCostRoutines> supportedAccessCostRoutines() {
+  std::vector<AccessCostRoutines> supported{{findFootprint<16>, findConflicts}};
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512vl"))
-    return callWithAvx512<findFootprint<64>>(addresses, lanes, bytes);
   if (__builtin_cpu_supports("avx2"))
-    return callWithAvx2<findFootprint<32>>(addresses, lanes, bytes);
+    supported.push_back({callWithAvx2<findFootprint<32>>, callWithAvx2<findConflicts>});
+  if (__builtin_cpu_supports("avx512vl"))
+    supported.push_back({callWithAvx512<findFootprint<64>>, callWithAvx2<findConflicts>});
 #endif
-  return findFootprint<16>(addresses, lanes, bytes);
+  return supported;
+}
+
+uint64_t footprintOf(const uint64_t* addresses, LaneMask lanes, unsigned bytes) {
+  return fastestRoutines().footprint(addresses, lanes, bytes);
 }
 
 uint32_t bankConflictsOf(const uint32_t* addresses, LaneMask lanes, unsigned bytes, bool isLoad) {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2"))
-    return callWithAvx2<findConflicts>(addresses, lanes, bytes, isLoad);
-#endif
-  return findConflicts(addresses, lanes, bytes, isLoad);
+  return fastestRoutines().bankConflicts(addresses, lanes, bytes, isLoad);
 }
 
 }  // namespace ocelot::emulator

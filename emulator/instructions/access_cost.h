@@ -5,10 +5,10 @@
 // lane's access, which is a power of two.
 
 #include "emulator/issue.h"
+#include "ocelot/support/device_limits.h"
 
 namespace ocelot::emulator {
 
-inline constexpr unsigned kSectorSize = 32;
 inline constexpr unsigned kSegmentSize = 64;
 
 /// Four counts of 8 bits each, from the lowest up: 32-byte sectors, distinct addresses, 64-byte
@@ -20,5 +20,14 @@ inline constexpr unsigned kHalfWarpsShift = 24;
 /// The bank conflicts of an access to shared memory: its wavefronts beyond the fewest possible. A
 /// warp that reads every second float has 1.
 uint32_t bankConflictsOf(const uint32_t* addresses, LaneMask lanes, unsigned bytes, bool isLoad);
+
+/// Those two functions, as compiled for one instruction set.
+struct AccessCostRoutines {
+  decltype(&footprintOf) footprint;
+  decltype(&bankConflictsOf) bankConflicts;
+};
+
+/// The versions that this CPU can run. The two functions use the last.
+std::vector<AccessCostRoutines> supportedAccessCostRoutines();
 
 }  // namespace ocelot::emulator

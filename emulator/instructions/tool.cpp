@@ -10,7 +10,7 @@ namespace {
 
 unsigned accessSizeOf(const Issue& issue) {
   return std::bit_floor(
-      std::clamp(unsigned(issue.readUniform(OperandName::Size)), 1U, kSectorSize));
+      std::clamp(unsigned(issue.readUniform(OperandName::Size)), 1U, kSectorBytes));
 }
 
 template <class T>

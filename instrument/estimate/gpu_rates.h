@@ -26,7 +26,6 @@ inline constexpr double kL2 = 220;
 inline constexpr double kDram = 520;
 }  // namespace latency
 
-inline constexpr unsigned kSectorBytes = 32;
 inline constexpr unsigned kLineBytes = 128;
 inline constexpr double kSchedulers = 4;
 

@@ -44,15 +44,15 @@ bool doStackAddressesEscape(const Kernel& kernel) {
 
 /// 0 if the kernel has no local loads or stores.
 unsigned chooseWordSize(const Kernel& kernel) {
-  unsigned narrowest = sizeof(uint64_t);
+  bool areAllWide = true;
   unsigned widest = 0;
   for (const BasicBlock& block : kernel.blocks)
     for (const Operation& operation : block.operations)
       if (isLocalLoadOrStore(operation)) {
-        narrowest = std::min(narrowest, bytesOf(operation.type()));
+        areAllWide &= bytesOf(operation.type()) == sizeof(uint64_t);
         widest = std::max(widest, bytesOf(operation.type()));
       }
-  return narrowest == widest ? widest : std::min(widest, 4U);
+  return areAllWide ? widest : std::min(widest, 4U);
 }
 
 class LocalInterleaver {

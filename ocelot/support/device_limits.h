@@ -19,6 +19,8 @@ inline constexpr unsigned kMaxRegistersPerThread = 255;
 inline constexpr unsigned kRegistersPerMultiprocessor = 64 << 10;
 /// The shared memory that a thread block may use without opting in to more.
 inline constexpr unsigned kDefaultSharedPerBlock = 48 << 10;
+/// The unit in which a GPU's caches and memory transfer data.
+inline constexpr unsigned kSectorBytes = 32;
 
 struct CapabilityLimits {
   unsigned computeCapability;  ///< 86 for 8.6

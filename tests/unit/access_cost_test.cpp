@@ -43,10 +43,11 @@ TEST(AccessCost, CountsSectorsAddressesAndSegments) {
     const RandomAccess access(random);
     const uint64_t lower = access.rangesOf(kSegmentSize, 0xFFFF);
     const uint64_t upper = access.rangesOf(kSegmentSize, 0xFFFF0000);
-    ASSERT_EQ(footprintOf(access.addresses.data(), access.lanes, access.bytes),
-              access.rangesOf(kSectorSize) | access.rangesOf(access.bytes) << 8 |
-                  (lower + upper) << 16 | (lower != 0 && upper != 0 ? 2 : 1) << kHalfWarpsShift)
-        << round;
+    for (const AccessCostRoutines& routines : supportedAccessCostRoutines())
+      ASSERT_EQ(routines.footprint(access.addresses.data(), access.lanes, access.bytes),
+                access.rangesOf(kSectorBytes) | access.rangesOf(access.bytes) << 8 |
+                    (lower + upper) << 16 | (lower != 0 && upper != 0 ? 2 : 1) << kHalfWarpsShift)
+          << round;
   }
 }
 
@@ -79,9 +80,10 @@ TEST(AccessCost, CountsBankConflicts) {
     Lanes<uint32_t> addresses;
     std::ranges::copy(access.addresses, addresses.begin());
     const bool isLoad = round % 2 == 0;
-    ASSERT_EQ(bankConflictsOf(addresses.data(), access.lanes, access.bytes, isLoad),
-              conflictsByDefinition(addresses, access.lanes, std::max(access.bytes, 4U), isLoad))
-        << round;
+    for (const AccessCostRoutines& routines : supportedAccessCostRoutines())
+      ASSERT_EQ(routines.bankConflicts(addresses.data(), access.lanes, access.bytes, isLoad),
+                conflictsByDefinition(addresses, access.lanes, std::max(access.bytes, 4U), isLoad))
+          << round;
   }
 }
 

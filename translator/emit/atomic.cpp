@@ -14,6 +14,7 @@
 #include "translator/emit/access.h"
 #include "translator/emit/lane_spacing.h"
 #include "translator/emit/operations.h"
+#include "translator/emit/reduction.h"
 
 namespace ocelot::translator {
 namespace {
@@ -34,28 +35,12 @@ using Update = llvm::AtomicRMWInst::BinOp;
 
 /// Applies the active lanes' operands to `old`. Floats are added in the order of the lanes.
 Value* reduce(Emitter& e, Update update, Value* old, Value* operands) {
-  const auto orElse = [&](const llvm::APInt& identity) {
-    return e.CreateSelect(e.activeLanes(), operands,
-                          llvm::ConstantInt::get(operands->getType(), identity));
-  };
-  const unsigned bits = operands->getType()->getScalarSizeInBits();
-  const llvm::APInt zero(bits, 0);
-  const llvm::APInt sign = llvm::APInt::getSignMask(bits);
-  const auto applied = [&](Value* total) {
-    return llvm::buildAtomicRMWValue(update, e, old, total);
-  };
-  switch (update) {
-  case Update::And: return applied(e.CreateAndReduce(orElse(~zero)));
-  case Update::Or: return applied(e.CreateOrReduce(orElse(zero)));
-  case Update::Xor: return applied(e.CreateXorReduce(orElse(zero)));
-  case Update::Min: return applied(e.CreateIntMinReduce(orElse(~sign), true));
-  case Update::Max: return applied(e.CreateIntMaxReduce(orElse(sign), true));
-  case Update::UMin: return applied(e.CreateIntMinReduce(orElse(~zero)));
-  case Update::UMax: return applied(e.CreateIntMaxReduce(orElse(zero)));
-  default: break;
-  }
-  llvm::Type* real = bits == 32 ? e.getFloatTy() : e.getDoubleTy();
-  Value* terms = e.CreateBitCast(orElse(sign), operands->getType()->getWithNewType(real));
+  if (update != Update::FAdd)
+    return llvm::buildAtomicRMWValue(update, e, old, reduceLanes(e, update, operands, e.mask));
+  llvm::Type* real = old->getType()->isIntegerTy(32) ? e.getFloatTy() : e.getDoubleTy();
+  llvm::Type* reals = operands->getType()->getWithNewType(real);
+  Value* terms = e.CreateSelect(e.activeLanes(), e.CreateBitCast(operands, reals),
+                                llvm::ConstantFP::getNegativeZero(reals));
   Value* sum = e.CreateBitCast(old, real);
   for (const unsigned lane : SetBits(e.possibleLanes))
     sum = e.CreateFAdd(sum, e.CreateExtractElement(terms, lane));
@@ -65,7 +50,6 @@ Value* reduce(Emitter& e, Update update, Value* old, Value* operands) {
 /// A few lanes that a test of data has chosen are quicker one at a time.
 void reduceInRegister(Emitter& e, const Operation& operation, const Sources<LaneValue>& sources,
                       Update update) {
-  constexpr int kFewLanes = 4;
   const auto together = [&] {
     const Access access(e, operation, sources);
     Value* old = access.load(e.getIntNTy(access.bits), access.pointerOf(0));

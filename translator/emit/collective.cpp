@@ -12,6 +12,7 @@
 #include "ocelot/kernel/shuffle.h"
 #include "translator/emit/operations.h"
 #include "translator/emit/packets.h"
+#include "translator/emit/reduction.h"
 
 namespace ocelot::translator {
 namespace {
@@ -33,21 +34,10 @@ Value* vote(Emitter& emitter, const Operation& operation, const Sources<LaneValu
                                       : emitter.CreateOr(all, emitter.CreateIsNull(trueLanes));
 }
 
-/// `redux` of integers. Lanes that take no part hold the operation's identity.
+/// `redux` of integers.
 Value* reduceMembers(Emitter& e, const Operation& operation, const Sources<LaneValue>& sources) {
-  Value* takesPart = e.toPredicates(activeMembers(e, sources));
-  const auto valuesOr = [&](uint32_t identity) {
-    return e.CreateSelect(takesPart, e.vectorOf(sources.a()),
-                          llvm::ConstantInt::get(e.vectorType(32), identity));
-  };
-  const bool hasSign = isSigned(operation.type());
-  const uint32_t lowest = hasSign ? 1U << 31 : 0;
-  if (operation.has(Modifier::Add)) return e.CreateAddReduce(valuesOr(0));
-  if (operation.has(Modifier::And)) return e.CreateAndReduce(valuesOr(~0U));
-  if (operation.has(Modifier::Or)) return e.CreateOrReduce(valuesOr(0));
-  if (operation.has(Modifier::Xor)) return e.CreateXorReduce(valuesOr(0));
-  return operation.has(Modifier::Min) ? e.CreateIntMinReduce(valuesOr(~lowest), hasSign)
-                                      : e.CreateIntMaxReduce(valuesOr(lowest), hasSign);
+  return reduceLanes(e, *integerUpdateOf(operation), e.vectorOf(sources.a()),
+                     activeMembers(e, sources));
 }
 
 /// `redux` of floats. Flipping the magnitudes of negative numbers orders all numbers as signed
@@ -92,13 +82,10 @@ LaneValues matchAll(Emitter& e, const Sources<LaneValue>& sources) {
 /// Compares all lanes with each in turn, which takes little code only with AVX-512.
 LaneValues matchAny(Emitter& e, const Sources<LaneValue>& sources) {
   Value* values = e.vectorOf(sources.a());
-  llvm::Type* type = values->getType()->getScalarType();
-  e.store(values, e.buffer(0), Emitter::Memory::State);
+  const SpilledVector spilled(e, values);
   Value* equal = llvm::Constant::getNullValue(e.vectorType(32));
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    llvm::LoadInst* value =
-        e.load(type, e.CreateConstGEP1_32(type, e.buffer(0), lane), Emitter::Memory::State);
-    value->setVolatile(true);  // Or LLVM would extract it from the vector, which is slower
+    Value* value = spilled[lane];
     equal = e.CreateSelect(e.CreateICmpEQ(values, e.CreateVectorSplat(kWarpSize, value)),
                            e.CreateOr(equal, uint64_t{1} << lane), equal);
   }

@@ -274,4 +274,17 @@ LaneValue Emitter::convertToShape(const LaneValue& value, const Shape& shape) {
           shape.hasIndex() ? regroup(value.shape.index, value.index, shape.index) : LaneGroups{}};
 }
 
+SpilledVector::SpilledVector(Emitter& emitter, llvm::Value* vector)
+    : e_(emitter), elementType_(vector->getType()->getScalarType()) {
+  e_.store(vector, e_.buffer(0), Emitter::Memory::State);
+}
+
+llvm::Value* SpilledVector::operator[](unsigned lane) const {
+  llvm::LoadInst* element =
+      e_.load(elementType_, e_.CreateConstGEP1_32(elementType_, e_.buffer(0), lane),
+              Emitter::Memory::State);
+  element->setVolatile(true);  // Or LLVM would turn it back into an extraction
+  return element;
+}
+
 }  // namespace ocelot::translator

@@ -205,4 +205,16 @@ class Emitter : public llvm::IRBuilder<> {
   llvm::DenseMap<llvm::Value*, LaneFacts> facts_;
 };
 
+/// A vector in scratch buffer 0, for code that needs all of its lanes as scalars. Loading them is
+/// quicker than extracting them from a register.
+class SpilledVector {
+ public:
+  SpilledVector(Emitter& emitter, llvm::Value* vector);
+  llvm::Value* operator[](unsigned lane) const;
+
+ private:
+  Emitter& e_;
+  llvm::Type* elementType_;
+};
+
 }  // namespace ocelot::translator

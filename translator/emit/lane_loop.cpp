@@ -15,8 +15,6 @@ using llvm::BasicBlock;
 using llvm::Value;
 
 constexpr unsigned kChunkLanes = Pattern::kShortestGroup;
-/// With no more active lanes than this, visiting each is quicker than loading whole chunks.
-constexpr unsigned kFewLanes = 5;
 /// For narrower packets, loading each on its own and joining them would take longer than the stall
 /// that `loadInPieces` avoids.
 constexpr unsigned kMinPacketBitsLoadedSingly = 128;

@@ -15,6 +15,9 @@
 
 namespace ocelot::translator {
 
+/// With no more active lanes than this, visiting each is quicker than working on vectors.
+inline constexpr unsigned kFewLanes = 5;
+
 /// An access whose address in each lane is `base + scale * extend(indices[lane])`.
 struct IndexedAccess {
   llvm::Value* base = nullptr;

@@ -21,6 +21,7 @@
 #include "translator/emit/lane_spacing.h"
 #include "translator/emit/operations.h"
 #include "translator/emit/packets.h"
+#include "translator/emit/reduction.h"
 #include "translator/emit/span_access.h"
 #include "translator/emit/speculated_address.h"
 
@@ -285,15 +286,12 @@ class AccessEmitter : Access {
     const auto unrolled = [&] {
       e.attributeTo(operation, note);
       const IndexedAccess access = indexed();
-      e.store(access.indices, e.buffer(0), Emitter::Memory::State);
-      llvm::Type* type = access.indices->getType()->getScalarType();
+      const SpilledVector indices(e, access.indices);
       return accessPossibleLanes([&](unsigned lane) {
-        llvm::LoadInst* index =
-            e.load(type, e.CreateConstGEP1_32(type, e.buffer(0), lane), Emitter::Memory::State);
-        index->setVolatile(true);  // Or LLVM would extract it from the vector, which is slower
         // In integers, since the base may be null, and LLVM takes any offset from that for invalid.
-        Value* offset = e.CreateMul(e.CreateIntCast(index, e.getInt64Ty(), access.areIndicesSigned),
-                                    e.getInt64(access.scale));
+        Value* offset =
+            e.CreateMul(e.CreateIntCast(indices[lane], e.getInt64Ty(), access.areIndicesSigned),
+                        e.getInt64(access.scale));
         return e.CreateIntToPtr(e.CreateAdd(e.CreatePtrToInt(access.base, e.getInt64Ty()), offset),
                                 e.getPtrTy());
       });
@@ -339,16 +337,7 @@ std::optional<llvm::AtomicRMWInst::BinOp> unlockedAtomicOf(const Operation& oper
   const Type type = operation.type();
   if (type == Type::F32 || type == Type::F64) return Update::FAdd;
   if (ptx::isFloat(ptx::elementOf(type))) return std::nullopt;
-  switch (operation.mnemonic.modifiers()[0]) {
-  case Modifier::Add: return Update::Add;
-  case Modifier::And: return Update::And;
-  case Modifier::Or: return Update::Or;
-  case Modifier::Xor: return Update::Xor;
-  case Modifier::Exch: return Update::Xchg;
-  case Modifier::Min: return isSigned(type) ? Update::Min : Update::UMin;
-  case Modifier::Max: return isSigned(type) ? Update::Max : Update::UMax;
-  default: return std::nullopt;
-  }
+  return integerUpdateOf(operation);
 }
 
 LaneValues emitMemoryAccess(Emitter& emitter, const Operation& operation,

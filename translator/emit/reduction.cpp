@@ -1,0 +1,42 @@
+#include "translator/emit/reduction.h"
+
+#include "ocelot/support/error.h"
+
+namespace ocelot::translator {
+
+using Update = llvm::AtomicRMWInst::BinOp;
+
+std::optional<Update> integerUpdateOf(const Operation& operation) {
+  const bool hasSign = isSigned(operation.type());
+  if (operation.has(Modifier::Add)) return Update::Add;
+  if (operation.has(Modifier::And)) return Update::And;
+  if (operation.has(Modifier::Or)) return Update::Or;
+  if (operation.has(Modifier::Xor)) return Update::Xor;
+  if (operation.has(Modifier::Exch)) return Update::Xchg;
+  if (operation.has(Modifier::Min)) return hasSign ? Update::Min : Update::UMin;
+  if (operation.has(Modifier::Max)) return hasSign ? Update::Max : Update::UMax;
+  return std::nullopt;
+}
+
+llvm::Value* reduceLanes(Emitter& e, Update update, llvm::Value* values, llvm::Value* lanes) {
+  const auto paddedWith = [&](const llvm::APInt& identity) {
+    return e.CreateSelect(e.toPredicates(lanes), values,
+                          llvm::ConstantInt::get(values->getType(), identity));
+  };
+  const unsigned bits = values->getType()->getScalarSizeInBits();
+  const llvm::APInt zero(bits, 0);
+  const llvm::APInt sign = llvm::APInt::getSignMask(bits);
+  switch (update) {
+  case Update::Add: return e.CreateAddReduce(paddedWith(zero));
+  case Update::And: return e.CreateAndReduce(paddedWith(~zero));
+  case Update::Or: return e.CreateOrReduce(paddedWith(zero));
+  case Update::Xor: return e.CreateXorReduce(paddedWith(zero));
+  case Update::Min: return e.CreateIntMinReduce(paddedWith(~sign), true);
+  case Update::Max: return e.CreateIntMaxReduce(paddedWith(sign), true);
+  case Update::UMin: return e.CreateIntMinReduce(paddedWith(~zero));
+  case Update::UMax: return e.CreateIntMaxReduce(paddedWith(zero));
+  default: throw InternalError("no reduction of lanes has this operation");
+  }
+}
+
+}  // namespace ocelot::translator
