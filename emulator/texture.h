@@ -7,19 +7,12 @@
 #include <cstdint>
 #include <vector>
 
+#include "ocelot/kernel/texel_format.h"
+#include "ocelot/kernel/texture_geometry.h"
+
 namespace ocelot::emulator {
 
-struct TexelFormat {
-  enum class Kind : uint8_t { Signed, Unsigned, Float };
-
-  Kind kind = Kind::Unsigned;
-  uint8_t channels = 1;      ///< 1, 2 or 4
-  uint8_t channelBytes = 1;  ///< 1, 2 or 4
-
-  size_t bytes() const { return size_t{channels} * channelBytes; }
-
-  bool operator==(const TexelFormat&) const = default;
-};
+using kernel::TexelFormat;
 
 /// One mipmap level: a 3D array of texels. Each layer, and each face of a cube map, is one z slice.
 struct Image {
@@ -47,11 +40,7 @@ struct Sampler {
 };
 
 struct Texture {
-  enum class Kind : uint8_t {
-    Image,    ///< An array, or pitched memory
-    Buffer,   ///< Linear memory, which is indexed and never filtered
-    Surface,  ///< A surface object, which has no sampler
-  };
+  using Kind = kernel::ImageKind;
 
   Kind kind = Kind::Image;
   TexelFormat format;
@@ -60,6 +49,11 @@ struct Texture {
   bool isCube = false;
   std::vector<Image> levels;  ///< At least one, the finest first
   Sampler sampler;
+
+  bool readsFloats() const {
+    return format.kind == TexelFormat::Kind::Float ||
+           (sampler.readsNormalized && format.channelBytes < 4);
+  }
 };
 
 }  // namespace ocelot::emulator

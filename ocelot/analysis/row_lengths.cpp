@@ -1,11 +1,11 @@
 #include "ocelot/analysis/row_lengths.h"
 
+#include "ocelot/analysis/fixed_loads.h"
+
 namespace ocelot::analysis {
 namespace {
 
 using namespace kernel;
-
-using Writers = std::vector<std::vector<const Operation*>>;
 
 bool readsInput(const Operation& operation, Input input) {
   return operation.opcode() == Opcode::ReadSpecial && Input(operation.input().payload) == input;
@@ -28,22 +28,6 @@ std::vector<bool> findThreadDependent(const Kernel& kernel) {
   return isDependent;
 }
 
-std::optional<Parameter> placeOfArgument(const Kernel& kernel, const Writers& writers,
-                                         Register reg) {
-  if (writers[reg].size() != 1) return std::nullopt;
-  const Operation& load = *writers[reg][0];
-  if (load.opcode() != Opcode::Ld || load.space != Space::Param || load.address().isConstant)
-    return std::nullopt;
-  const std::vector<const Operation*>& ofBase = writers[load.address().reg()];
-  const uint32_t size = kernel.registerBits[reg] / 8;
-  const int64_t offset =
-      load.offset + size * (std::ranges::find(load.results, reg) - load.results.begin());
-  if (ofBase.size() != 1 || !readsInput(*ofBase[0], Input::ParameterBase) || offset < 0 ||
-      offset + size > kernel.parameterSize)
-    return std::nullopt;
-  return Parameter{uint32_t(offset), size};
-}
-
 /// The conditions of the branches that leave a loop, and depend on the thread's index.
 std::vector<Register> findExitConditions(const Kernel& kernel, const Loops& loops) {
   const std::vector<bool> isThreadDependent = findThreadDependent(kernel);
@@ -61,20 +45,18 @@ std::vector<Register> findExitConditions(const Kernel& kernel, const Loops& loop
 
 std::vector<ArgumentRegister> findRowLengths(const Kernel& kernel, const Loops& loops) {
   if (loops.size() == 0) return {};
-  Writers writers(kernel.registerBits.size());
-  for (const BasicBlock& block : kernel.blocks)
-    for (const Operation& operation : block.operations)
-      for (const Register result : operation.results) writers[result].push_back(&operation);
-
+  const FixedLoads loads(kernel);
   std::vector<ArgumentRegister> found;
-  std::vector<bool> isVisited(writers.size());
+  std::vector<bool> isVisited(kernel.registerBits.size());
   for (std::vector<Register> worklist = findExitConditions(kernel, loops); !worklist.empty();) {
     const Register reg = worklist.back();
     worklist.pop_back();
     if (isVisited[reg]) continue;
     isVisited[reg] = true;
-    if (const auto place = placeOfArgument(kernel, writers, reg)) found.push_back({reg, *place});
-    for (const Operation* writer : writers[reg])
+    if (const auto place = loads.placeOf(kernel.value(reg));
+        place && place->base == Input::ParameterBase)
+      found.push_back({reg, {place->offset, place->size}});
+    for (const Operation* writer : loads.writersOf(reg))
       for (const Value& source : writer->sources)
         if (writer->isPure() && !source.isConstant) worklist.push_back(source.reg());
   }

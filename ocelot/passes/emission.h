@@ -21,9 +21,8 @@ class Emission {
     return kernel_.value(result);
   }
 
-  /// For an input of 32 bits.
   kernel::Value read(kernel::Input input) {
-    return compute({ptx::Opcode::ReadSpecial, ptx::Type::U32},
+    return compute({ptx::Opcode::ReadSpecial, kernel::plainType(kernel::kInputBits[size_t(input)])},
                    {kernel::Value::constant(uint64_t(input), 32)});
   }
 

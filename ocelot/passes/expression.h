@@ -29,15 +29,15 @@ class Expression {
   unsigned bits() const;
   std::optional<uint64_t> constant() const;
 
+  /// Appends the operations that compute the parts of the formula that have not been emitted yet.
+  kernel::Value emit(kernel::Kernel& kernel, uint32_t origin,
+                     std::vector<kernel::Operation>& operations) const;
   /// Appends the operations that compute the formula into the result of `replaced`.
   void emitInPlaceOf(const kernel::Operation& replaced, kernel::Kernel& kernel,
                      std::vector<kernel::Operation>& operations) const;
 
  private:
   struct Node;
-
-  kernel::Value emit(kernel::Kernel& kernel, uint32_t origin,
-                     std::vector<kernel::Operation>& operations) const;
 
   std::shared_ptr<Node> node_;
 };

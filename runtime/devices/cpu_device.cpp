@@ -36,7 +36,8 @@ class CpuKernel final : public DeviceKernel {
 
   void run(emulator::Launch launch, RunReport& report) override {
     launch.multiprocessors = multiprocessors_;
-    KernelForms::Form& form = forms_.adapt(launch);
+    const BoundTextures textures = forms_.bindTextures(launch);
+    KernelForms::Form& form = forms_.adapt(launch, textures);
     KernelVariants& variants = form.variants;
     // A seeded switch tests the general variant, which few tests would otherwise reach.
     const auto [tiered, candidate] = engineSwitchSeed_
@@ -62,7 +63,7 @@ class CpuKernel final : public DeviceKernel {
 
   /// A kernel that may yet be compiled runs alone, so that its time is known.
   std::optional<FusibleGrid> prepareForFusion(const emulator::Launch& launch) override {
-    if (engineSwitchSeed_ || polls()) return std::nullopt;
+    if (engineSwitchSeed_ || polls() || forms_.usesTextures()) return std::nullopt;
     FusibleGrid grid{launch};
     grid.launch.multiprocessors = multiprocessors_;
     KernelForms::Form& form = forms_.adapt(grid.launch);

@@ -28,7 +28,11 @@ KernelForms::Form::Form(CompileQueue& queue, kernel::Kernel kernel)
     : executable(std::move(kernel)), variants(queue, executable), id(++lastFormId) {}
 
 KernelForms::KernelForms(CompileQueue& queue, kernel::Kernel general, bool specializes)
-    : queue_(queue), general_(queue, std::move(general)), specializes_(specializes) {}
+    : queue_(queue),
+      general_(queue, std::move(general)),
+      specializes_(specializes),
+      handles_(specializes ? passes::findHandles(general_.executable.kernel())
+                           : std::set<analysis::FixedPlace>()) {}
 
 KernelForms::Form& KernelForms::formFor(Dim3 blockDim, bool mayReshape) {
   const std::scoped_lock lock(mutex_);
@@ -37,6 +41,15 @@ KernelForms::Form& KernelForms::formFor(Dim3 blockDim, bool mayReshape) {
     if (auto kernel = passes::specialize(general().kernel(), blockDim, mayReshape))
       entry->second = std::make_unique<Form>(queue_, std::move(*kernel));
   return entry->second ? *entry->second : general_;
+}
+
+KernelForms::Form* KernelForms::formFor(const Form& plain, const passes::SamplerKinds& kinds) {
+  const std::scoped_lock lock(mutex_);
+  const auto [entry, isNew] = withSamplers_.try_emplace({&plain, kinds});
+  if (isNew)
+    if (kernel::Kernel kernel = plain.executable.kernel(); passes::inlineSamplers(kernel, kinds))
+      entry->second = std::make_unique<Form>(queue_, std::move(kernel));
+  return entry->second.get();
 }
 
 KernelForms::Form& KernelForms::adapt(emulator::Launch& launch) {
@@ -55,6 +68,20 @@ KernelForms::Form& KernelForms::adapt(emulator::Launch& launch) {
     }
   }
   launch.executable = &form->executable;
+  return *form;
+}
+
+BoundTextures KernelForms::bindTextures(const emulator::Launch& launch) const {
+  return {handles_, launch, general().kernel().parameterSize};
+}
+
+KernelForms::Form& KernelForms::adapt(emulator::Launch& launch, const BoundTextures& textures) {
+  Form& plain = adapt(launch);
+  Form* form =
+      textures.kinds.empty() || launch.isSerial() ? nullptr : formFor(plain, textures.kinds);
+  if (form == nullptr) return plain;
+  launch.executable = &form->executable;
+  launch.parameters = textures.parameters.data();
   return *form;
 }
 

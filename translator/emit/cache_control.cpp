@@ -31,15 +31,15 @@ void emitPrefetch(Emitter& e, const PendingPrefetch& access, unsigned column, Va
 
 }  // namespace
 
-void emitPrefetches(Emitter& e, unsigned firstColumn) {
-  if (e.pendingPrefetches.empty()) return;
+void emitPrefetches(Emitter& e, llvm::ArrayRef<PendingPrefetch> accesses) {
+  if (accesses.empty()) return;
   Value* stepsAhead = e.stateWord(offsetof(RegionState, stepsAhead));
   llvm::BasicBlock* prefetch = e.newBlock("prefetch");
   llvm::BasicBlock* after = e.newBlock("prefetched");
   e.CreateCondBr(e.CreateIsNotNull(stepsAhead), prefetch, after);
   e.SetInsertPoint(prefetch);
-  for (unsigned column = firstColumn; const auto& access : std::exchange(e.pendingPrefetches, {}))
-    emitPrefetch(e, access, column++, stepsAhead);
+  for (const PendingPrefetch& access : accesses)
+    emitPrefetch(e, access, e.nextHistoryColumn++, stepsAhead);
   e.CreateBr(after);
   e.SetInsertPoint(after);
 }

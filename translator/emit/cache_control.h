@@ -16,9 +16,8 @@
 
 namespace ocelot::translator {
 
-/// Emits and forgets Emitter::pendingPrefetches. They take the columns of AccessHistory from
-/// `firstColumn` on.
-void emitPrefetches(Emitter& emitter, unsigned firstColumn);
+/// Each access takes the next column of AccessHistory.
+void emitPrefetches(Emitter& emitter, llvm::ArrayRef<PendingPrefetch> accesses);
 
 /// Emits a store to global memory that bypasses the caches if the launch asks for that, and if it
 /// fills whole lines. Returns false, having emitted nothing, if it never can.

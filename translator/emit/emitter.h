@@ -112,6 +112,7 @@ class Emitter : public llvm::IRBuilder<> {
   /// Whether nothing in the function can change shared memory.
   bool isSharedConstant = false;
   std::vector<PendingPrefetch> pendingPrefetches;  ///< Of the current basic block
+  unsigned nextHistoryColumn = 0;                  ///< Of AccessHistory
   /// The address registers that have prefetched in the current basic block, with their offsets.
   std::multimap<Register, int64_t> prefetched;
   /// For the address registers that the current basic block has tested at its start (wrap_tests.h),

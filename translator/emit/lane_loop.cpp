@@ -269,6 +269,17 @@ Value* IndexedAccess::areConsecutive(llvm::IRBuilder<>& builder, Value* vector) 
 }
 
 Value* emitLaneLoop(Emitter& emitter, const IndexedAccess& access, Value* stored) {
+  // The helper collects single elements in a vector register, but copies packets one by one.
+  if (const unsigned packetBits = access.count * access.elementBits;
+      stored == nullptr && !access.update && !access.isIndivisible && access.count > 1 &&
+      packetBits <= 64 && std::has_single_bit(packetBits)) {
+    IndexedAccess whole = access;
+    whole.elementBits = packetBits;
+    whole.count = 1;
+    return emitter.CreateBitCast(emitLaneLoop(emitter, whole, nullptr),
+                                 llvm::FixedVectorType::get(emitter.getIntNTy(access.elementBits),
+                                                            emitter.lanes * access.count));
+  }
   emitter.store(access.indices, emitter.buffer(0), Emitter::Memory::State);
   if (stored != nullptr && !access.constantOperand)
     emitter.store(stored, emitter.buffer(1), Emitter::Memory::State);

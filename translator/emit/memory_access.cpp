@@ -18,6 +18,7 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "emulator/register_layout.h"
+#include "translator/emit/cache_control.h"
 #include "translator/emit/lane_spacing.h"
 #include "translator/emit/operations.h"
 #include "translator/emit/packets.h"
@@ -32,6 +33,10 @@ using llvm::Value;
 
 /// Up to this many lanes, scalar accesses are quicker than a vector access.
 constexpr int kMaxLanesAccessedSingly = 3;
+
+constexpr unsigned kFewestLanesInRow = 2;
+/// How many lanes probably share a line when a warp samples an image along a slope.
+constexpr unsigned kResampledLanesInLine = 4;
 
 class AccessEmitter : Access {
  public:
@@ -147,7 +152,8 @@ class AccessEmitter : Access {
     auto found = spacing ? findVectorSpans(*spacing, bits / 8, count, isStore(), e.possibleLanes)
                          : std::nullopt;
     if (!found) {
-      if (loadsRowsOfTile() && needsPrefetch()) prefetchRows();
+      if (loadsRowsOfTile() && needsPrefetch())
+        e.pendingPrefetches.push_back(someLanes(kFewestLanesInRow));
       return spacing ? accessStrided(*spacing) : accessIrregular();
     }
     const SpanAccess spans(*this, *spacing, std::move(*found));
@@ -178,11 +184,10 @@ class AccessEmitter : Access {
            !e.plan.dependence().isScattered(operation.address());
   }
 
-  void prefetchRows() {
-    constexpr unsigned kFewestLanesInRow = 2;
-    PendingPrefetch& rows = e.pendingPrefetches.emplace_back();
-    for (unsigned lane = 0; lane < e.lanes; lane += kFewestLanesInRow)
-      rows.push_back({pointerOf(lane), 1});
+  PendingPrefetch someLanes(unsigned step) {
+    PendingPrefetch lines;
+    for (unsigned lane = 0; lane < e.lanes; lane += step) lines.push_back({pointerOf(lane), 1});
+    return lines;
   }
 
   Value* hasItsSpacing() {
@@ -279,6 +284,8 @@ class AccessEmitter : Access {
 
   /// The helper would copy each wide packet to a buffer, from which it is loaded again.
   Value* accessScattered(Note note) {
+    if (!isStore() && e.plan.dependence().resamples(operation.address()) && needsPrefetch())
+      emitPrefetches(e, someLanes(kResampledLanesInLine));
     const auto laneByLane = [&] { return accessLaneByLane(note); };
     if (!e.usesFastPaths || count * bits / 8 < kWidePacketSize || isVolatile() ||
         mustGoLaneByLane())

@@ -259,12 +259,13 @@ class RegionEmitter {
     e_.usesFastPaths = plan_.repaysFastPaths(id);
     e_.prefetches = prefetches;
     e_.prefetched.clear();
+    e_.nextHistoryColumn = firstHistoryColumn(id);
     uint32_t instruction = plan_.executable().firstInstructionOf(id);
     AdjacentAccesses adjacent(e_, kernel_.blocks[id]);
     for (const Operation& operation : kernel_.blocks[id].operations)
       emitWithOperands(operation, instruction++, waiting, adjacent);
     e_.SetCurrentDebugLocation({});
-    emitPrefetches(e_, firstHistoryColumn(id));
+    emitPrefetches(e_, std::exchange(e_.pendingPrefetches, {}));
     emitBranch(id, waiting);
   }
 
@@ -399,7 +400,12 @@ class RegionEmitter {
     }
     BasicBlock* taken = e_.newBlock("taken");
     BasicBlock* untaken = e_.newBlock("untaken");
-    e_.CreateCondBr(condition.main[0], taken, untaken);
+    // Passes test all lanes in order to choose a version of the code for the common case.
+    if (!block.operations.empty() && block.operations.back().opcode() == Opcode::AllLanes) {
+      e_.branchLikely(condition.main[0], taken, untaken);
+    } else {
+      e_.CreateCondBr(condition.main[0], taken, untaken);
+    }
     e_.SetInsertPoint(taken);
     jump(id, block.taken, pending);
     e_.SetInsertPoint(untaken);

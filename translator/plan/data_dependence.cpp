@@ -32,8 +32,8 @@ DataDependence::DataDependence(const Kernel& kernel, const analysis::Divergence&
     for (const BasicBlock& block : kernel.blocks) {
       for (const Operation& operation : block.operations) {
         for (const Register result : operation.results) {
-          uint8_t& known = facts_[result].dependencies;
-          const uint8_t found = dependenciesOf(operation, divergence);
+          Dependencies& known = facts_[result].dependencies;
+          const Dependencies found = dependenciesOf(operation, divergence);
           changed |= (found & ~known) != 0;
           known |= found;
         }
@@ -42,14 +42,14 @@ DataDependence::DataDependence(const Kernel& kernel, const analysis::Divergence&
   }
 }
 
-uint8_t DataDependence::dependenciesOf(Input input) {
+DataDependence::Dependencies DataDependence::dependenciesOf(Input input) {
   if (input <= Input::ThreadIndex) return kThreadIndex;
   if (input >= Input::BlockSizeX && input <= Input::BlockSizeZ) return kBlockDim;
   return input >= Input::GridSizeX && input <= Input::OriginalGridSizeZ ? kGridDim : 0;
 }
 
-uint8_t DataDependence::dependenciesOf(const Operation& operation,
-                                       const analysis::Divergence& divergence) const {
+DataDependence::Dependencies DataDependence::dependenciesOf(
+    const Operation& operation, const analysis::Divergence& divergence) const {
   if (operation.opcode() == Opcode::ReadSpecial)
     return dependenciesOf(Input(operation.input().payload));
   constexpr unsigned kMinTileBits = 10;
@@ -60,20 +60,23 @@ uint8_t DataDependence::dependenciesOf(const Operation& operation,
   if (!operation.isPure()) return kScattered;
   const bool isTiles =
       shape.isUniform() && !shape.main.isKnown() && shape.main.trailingZeros() >= kMinTileBits;
-  uint8_t dependencies = isTiles ? kTiles : 0;
+  Dependencies dependencies = isTiles ? kTiles : 0;
   bool hasLaneNumber = false;
   for (const Value& source : operation.sources) {
     if (source.isConstant) continue;
-    dependencies |= uint8_t(facts_[source.reg()].dependencies & ~kTiles);
+    dependencies |= Dependencies(facts_[source.reg()].dependencies & ~kTiles);
     const analysis::Pattern pattern = divergence.shapeOf(source.reg()).plain();
     hasLaneNumber |= !pattern.isVarying() && pattern.delta(1) != 0;
   }
   if (hasLaneNumber) dependencies |= kColumn;
-  if (shape.isUniform()) dependencies &= uint8_t(~kColumn);
+  if (shape.isUniform()) dependencies &= Dependencies(~kColumn);
+  if (isVarying && operation.opcode() == Opcode::Cvt && isInteger(operation.type()) &&
+      isFloat(operation.type(1)))
+    dependencies |= kRounded;
   // The high half of a product is a division by multiplication.
   if (operation.opcode() == Opcode::Div || operation.opcode() == Opcode::Rem ||
       (operation.opcode() == Opcode::Mul && operation.has(Modifier::Hi))) {
-    if (operation.opcode() != Opcode::Rem) dependencies &= uint8_t(~kColumn);
+    if (operation.opcode() != Opcode::Rem) dependencies &= Dependencies(~kColumn);
     return isVarying ? dependencies | kQuotient : dependencies;
   }
   return operation.opcode() == Opcode::Mul && isVarying && hasLaneNumber
@@ -174,7 +177,7 @@ bool DataDependence::stridesOverBlock(const analysis::Loop& loop) const {
          std::any_of(&kernel_.blocks[loop.header], &kernel_.blocks[loop.latch], endsByIndex);
 }
 
-bool DataDependence::hasStepFrom(const analysis::Loop& loop, uint8_t dependency) const {
+bool DataDependence::hasStepFrom(const analysis::Loop& loop, Dependencies dependency) const {
   const auto isInductionStep = [&](const Operation& operation) {
     const Value* step = inductionStepOf(operation, loop);
     return step != nullptr && dependsOn(*step, dependency);

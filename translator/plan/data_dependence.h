@@ -41,6 +41,11 @@ class DataDependence {
   bool isProbablyUniform(const kernel::Value& value) const {
     return hasQuotient(value) && !dependsOn(value, kScattered | kColumn);
   }
+  /// Whether the value is rounded from floats that follow from the thread's index, as when a kernel
+  /// rotates or scales an image. It then moves steadily from one thread block to the next.
+  bool resamples(const kernel::Value& value) const {
+    return dependsOn(value, kRounded) && !isScattered(value);
+  }
   /// Whether the loop has an induction variable whose step depends on `gridDim`, or is an unknown
   /// number of large tiles, as when the host passes the grid's size as an argument.
   bool stridesOverGrid(const analysis::Loop& loop) const {
@@ -55,30 +60,33 @@ class DataDependence {
                        const analysis::Divergence& divergence) const;
 
  private:
-  static constexpr uint8_t kScattered = 1;
-  static constexpr uint8_t kGridDim = 2;
-  static constexpr uint8_t kBlockDim = 4;
+  using Dependencies = uint16_t;
+
+  static constexpr Dependencies kScattered = 1;
+  static constexpr Dependencies kGridDim = 2;
+  static constexpr Dependencies kBlockDim = 4;
   /// Is a uniform multiple of a large power of two. What is computed from it need not be.
-  static constexpr uint8_t kTiles = 8;
-  static constexpr uint8_t kQuotient = 16;
+  static constexpr Dependencies kTiles = 8;
+  static constexpr Dependencies kQuotient = 16;
   /// Depends on the lane's number other than through a quotient.
-  static constexpr uint8_t kColumn = 32;
-  static constexpr uint8_t kStrided = 64;
-  static constexpr uint8_t kThreadIndex = 128;
+  static constexpr Dependencies kColumn = 32;
+  static constexpr Dependencies kStrided = 64;
+  static constexpr Dependencies kThreadIndex = 128;
+  static constexpr Dependencies kRounded = 256;
 
   struct RegisterFacts {
     const kernel::Operation* lastDefinition = nullptr;
     unsigned definitionCount = 0;
     kernel::BlockId lastDefinedIn = 0;
-    uint8_t dependencies = 0;  ///< A set of the flags above
+    Dependencies dependencies = 0;  ///< A set of the flags above
   };
 
-  bool dependsOn(const kernel::Value& value, uint8_t dependency) const {
+  bool dependsOn(const kernel::Value& value, Dependencies dependency) const {
     return !value.isConstant && (facts_[value.reg()].dependencies & dependency) != 0;
   }
-  static uint8_t dependenciesOf(kernel::Input input);
-  uint8_t dependenciesOf(const kernel::Operation& operation,
-                         const analysis::Divergence& divergence) const;
+  static Dependencies dependenciesOf(kernel::Input input);
+  Dependencies dependenciesOf(const kernel::Operation& operation,
+                              const analysis::Divergence& divergence) const;
   bool variesIn(const analysis::Loop& loop, const kernel::Value& value) const;
   /// Null unless exactly one of the two operands varies in the loop.
   const kernel::Value* invariantOperandOf(const kernel::Operation& operation,
@@ -86,7 +94,7 @@ class DataDependence {
   /// What the operation adds to an induction variable of the loop, or null.
   const kernel::Value* inductionStepOf(const kernel::Operation& operation,
                                        const analysis::Loop& loop) const;
-  bool hasStepFrom(const analysis::Loop& loop, uint8_t dependency) const;
+  bool hasStepFrom(const analysis::Loop& loop, Dependencies dependency) const;
 
   const kernel::Kernel& kernel_;
   std::vector<RegisterFacts> facts_;

@@ -17,7 +17,7 @@ struct FilterPosition {
 
   static FilterPosition at(float position) {
     const float whole = std::floor(position);
-    const auto steps = int32_t((position - whole) * 512 + 1) >> 1;  // Rounds to nearest
+    const auto steps = (int32_t((position - whole) * 512) + 1) >> 1;  // Rounds to nearest
     return {int32_t(whole) + (steps >> 8), float(steps & 255) / 256};
   }
 };

@@ -127,23 +127,15 @@ void fetchFromMipmap(const Issue& issue, const Lookup& lookup, LaneMask lanes) {
   });
 }
 
-/// The channel that a `tld4` names. Its `.r` is spelt like the direction of a shift.
-unsigned gatheredChannel(const Operation& operation) {
-  constexpr std::array kNames{Modifier::Right, Modifier::G, Modifier::B, Modifier::A};
-  const auto isNamed = [&](Modifier name) { return operation.has(name); };
-  return unsigned(std::ranges::find_if(kNames, isNamed) - kNames.begin());
-}
-
 void gatherCorners(const Issue& issue, const Lookup& lookup, LaneMask lanes) {
-  // Counter-clockwise from the lower left, with y pointing down.
-  constexpr std::array kCorners{0b10U, 0b11U, 0b01U, 0b00U};
-  const unsigned channel = gatheredChannel(issue.operation());
+  using kernel::kGatheredCorners;
+  const unsigned channel = kernel::gatheredChannelOf(issue.operation().mnemonic);
   const bool exists = channel < lookup.texture().format.channels;
   Footprint footprint(lookup, lookup.texture().levels[0], Footprint::Extent::Box);
 #pragma GCC unroll 1
-  for (size_t index = 0; index < kCorners.size(); ++index) {
+  for (size_t index = 0; index < kGatheredCorners.size(); ++index) {
     Texels texels;
-    footprint.read(kCorners[index], texels);
+    footprint.read(kGatheredCorners[index], texels);
     copyLanes(lanes, issue.result<uint32_t>(index),
               (exists ? texels[channel] : kMissingChannel).data());
   }

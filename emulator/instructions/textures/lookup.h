@@ -38,7 +38,7 @@ class Lookup {
   bool isNormalized() const {
     return texture_.isCube || (texture_.sampler.hasNormalizedCoordinates && !isIndexed_);
   }
-  bool canFilter() const { return !isIndexed_ && readsFloats(texture_); }
+  bool canFilter() const { return !isIndexed_ && texture_.readsFloats(); }
 
   const Indices& slices() const { return slices_; }
   const int32_t* indices(unsigned axis) const {

@@ -19,7 +19,7 @@ uint32_t channelDataType(const Texture& texture) {
   const auto doublings = uint32_t(std::countr_zero(texture.format.channelBytes));
   if (texture.format.kind == TexelFormat::Kind::Float) return kHalfFloat + doublings - 1;
   const bool isSigned = texture.format.kind == TexelFormat::Kind::Signed;
-  if (texture.kind != Texture::Kind::Surface && readsFloats(texture))
+  if (texture.kind != Texture::Kind::Surface && texture.readsFloats())
     return (isSigned ? kSnormInt8 : kUnormInt8) + doublings;
   return (isSigned ? kSignedInt8 : kUnsignedInt8) + doublings;
 }

@@ -93,7 +93,7 @@ class TexelReader {
       : texture_(texture),
         corners_(corners),
         kind_(texture.format.kind),
-        readsFloats_(readsFloats(texture)) {}
+        readsFloats_(texture.readsFloats()) {}
 
   void read(Texels& texels) const {
     for (unsigned first = 0; first < kWarpSize; first += Width) {
@@ -149,8 +149,11 @@ class TexelReader {
     const bool isSigned = kind_ == TexelFormat::Kind::Signed;
     const Words value = isSigned ? Words(Integers(atTop) >> (32 - kBits)) : atTop >> (32 - kBits);
     if (!readsFloats_) return value;
-    if (ChannelBytes == 2 && kind_ == TexelFormat::Kind::Float)
-      return widenSmallFloat<5, 10, Floats>(value);
+    if (ChannelBytes == 2 && kind_ == TexelFormat::Kind::Float) {
+      // A CPU's own conversion, which compiled code uses, makes NaNs quiet.
+      const Words widened = widenSmallFloat<5, 10, Floats>(value);
+      return Integers(value & 0x7FFF) > 0x7C00 ? widened | 0x400000 : widened;
+    }
     constexpr unsigned kAlpha = 3;
     if (ChannelBytes == 1 && texture_.sampler.isSrgb && !isSigned && channel != kAlpha) {
       const std::array<float, 256>& intensities = srgbIntensities();

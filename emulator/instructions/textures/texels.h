@@ -28,11 +28,6 @@ inline uint32_t asBits(float value) { return std::bit_cast<uint32_t>(value); }
 
 using Weights = AlignedLanes<float>;
 
-inline bool readsFloats(const Texture& texture) {
-  return texture.format.kind == TexelFormat::Kind::Float ||
-         (texture.sampler.readsNormalized && texture.format.channelBytes < 4);
-}
-
 /// The texels that each lane reads from one image: one, or corners of a box to be filtered.
 struct Corners {
   static constexpr unsigned kMaxCount = 8;
