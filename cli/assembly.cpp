@@ -30,9 +30,9 @@ class Annotator {
   void add(const translator::ListedFunction& function) {
     text_ += fmt::format("\n{}:\n", demangle(function.name));
     kernel::Origin shown;
-    for (const auto& [offset, instruction, isCall, origin, note] : function.instructions) {
+    for (const auto& [offset, instruction, isCallOrGather, origin, note] : function.instructions) {
       if (origin) show(kernel_.origins[*origin], shown);
-      const bool isNoted = origin && note != Note::None && isCall;
+      const bool isNoted = origin && note != Note::None && isCallOrGather;
       if (isNoted) notes_.emplace(*origin, note);
       text_ += isNoted ? fmt::format("{:10x}  {}  ; {}\n", offset, instruction, textOf(note))
                        : fmt::format("{:10x}  {}\n", offset, instruction);

@@ -5,6 +5,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "translator/emit/hardware_gather.h"
 #include "translator/emit/indivisible.h"
 #include "translator/emit/packets.h"
 
@@ -280,6 +281,8 @@ Value* emitLaneLoop(Emitter& emitter, const IndexedAccess& access, Value* stored
                                  llvm::FixedVectorType::get(emitter.getIntNTy(access.elementBits),
                                                             emitter.lanes * access.count));
   }
+  if (Value* gathered = stored == nullptr ? emitHardwareGather(emitter, access) : nullptr)
+    return gathered;
   emitter.store(access.indices, emitter.buffer(0), Emitter::Memory::State);
   if (stored != nullptr && !access.constantOperand)
     emitter.store(stored, emitter.buffer(1), Emitter::Memory::State);

@@ -12,6 +12,7 @@ struct TargetFeatures {
   bool hasHalfConversion = false;  ///< Between f16 and f32
   bool hasAvx2 = false;
   bool hasAvx512 = false;
+  bool hasFastGather = false;
   unsigned vnniBits = 0;  ///< The widest vector that has `vpdpbusd`, if any does
   bool isAarch64 = false;
   /// LLVM's `target-features` for helper functions that preserve the caller's vector registers.

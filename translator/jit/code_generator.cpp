@@ -62,7 +62,7 @@ JITTargetMachineBuilder foreignMachine(Architecture target) {
       target == Architecture::X86 ? "x86_64-unknown-linux-gnu" : "aarch64-unknown-linux-gnu"));
 }
 
-JITTargetMachineBuilder machineBuilderFor(Architecture target, CpuFeatures level) {
+JITTargetMachineBuilder machineAtLevel(Architecture target, CpuFeatures level) {
   const bool isHost = target == kHostArchitecture;
   if (level == CpuFeatures::Native && !isHost) level = CpuFeatures::Baseline;
   JITTargetMachineBuilder machine = isHost ? hostMachine() : foreignMachine(target);
@@ -78,6 +78,20 @@ JITTargetMachineBuilder machineBuilderFor(Architecture target, CpuFeatures level
     throw InputError(
         "for aarch64, --cpu-features (OCELOT_CPU_FEATURES) must be native or baseline");
   return machine.setCPU(level == CpuFeatures::Avx512 ? "x86-64-v4" : "x86-64-v3");
+}
+
+/// Gathers are slow on early CPUs with AVX2, and under the microcode that Intel's later ones have
+/// against Gather Data Sampling.
+JITTargetMachineBuilder machineBuilderFor(Architecture target, CpuFeatures level) {
+  constexpr std::array<std::string_view, 13> kWithSlowGathers{
+      "bdver4",         "znver1",         "znver2",      "haswell",    "broadwell",
+      "skylake",        "skylake-avx512", "cascadelake", "cooperlake", "icelake-client",
+      "icelake-server", "tigerlake",      "rocketlake"};
+  JITTargetMachineBuilder machine = machineAtLevel(target, level);
+  if (target == Architecture::X86)
+    machine.getFeatures().AddFeature("fast-gather",
+                                     std::ranges::count(kWithSlowGathers, machine.getCPU()) == 0);
+  return machine;
 }
 
 unsigned vnniBitsOf(const llvm::TargetMachine& machine) {
@@ -96,6 +110,7 @@ TargetFeatures featuresOf(const llvm::TargetMachine& machine) {
           .hasHalfConversion = !isX86 || hasX86Feature(machine, "f16c"),
           .hasAvx2 = hasX86Feature(machine, "avx2"),
           .hasAvx512 = hasX86Feature(machine, "avx512vl"),
+          .hasFastGather = hasX86Feature(machine, "avx2") && hasX86Feature(machine, "fast-gather"),
           .vnniBits = vnniBitsOf(machine),
           .isAarch64 = !isX86,
           .helperAttributes = forHelpers.getString()};

@@ -23,12 +23,14 @@ DecodedInstruction decodeX86(std::string_view code, uint64_t offset) {
                                           code.size(), &decoded)))
     failToDecode();
   const ZydisDecodedInstruction& info = decoded.info;
-  const bool isCall = info.mnemonic == ZYDIS_MNEMONIC_CALL;
+  const bool isCallOrGather = info.mnemonic == ZYDIS_MNEMONIC_CALL ||
+                              info.meta.category == ZYDIS_CATEGORY_AVX2GATHER ||
+                              info.meta.category == ZYDIS_CATEGORY_GATHER;
   ZyanU64 target = 0;
   if (decoded.operands[0].type != ZYDIS_OPERAND_TYPE_IMMEDIATE ||
       !ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&info, decoded.operands, offset, &target)))
-    return {info.length, decoded.text, std::nullopt, isCall};
-  return {info.length, ZydisMnemonicGetString(info.mnemonic), target, isCall};
+    return {info.length, decoded.text, std::nullopt, isCallOrGather};
+  return {info.length, ZydisMnemonicGetString(info.mnemonic), target, isCallOrGather};
 }
 
 DecodedInstruction decodeAarch64(LLVMDisasmContextRef context, std::string_view code,
@@ -44,14 +46,14 @@ DecodedInstruction decodeAarch64(LLVMDisasmContextRef context, std::string_view 
   text.erase(0, text.find_first_not_of(' '));
 
   const std::string mnemonic = text.substr(0, text.find(' '));
-  const bool isCall = mnemonic == "bl" || mnemonic == "blr";
+  const bool isCallOrGather = mnemonic == "bl" || mnemonic == "blr";
   constexpr std::array kBranches{"b", "bl", "cbz", "cbnz", "tbz", "tbnz"};
   if (!mnemonic.starts_with("b.") && std::ranges::count(kBranches, mnemonic) == 0)
-    return {size, text, std::nullopt, isCall};
+    return {size, text, std::nullopt, isCallOrGather};
   // The last operand is the distance, as in `cbz w8, #-12`.
   const size_t last = text.rfind(" #");
   return {size, text.substr(0, last), offset + std::stoll(text.substr(last + 2), nullptr, 0),
-          isCall};
+          isCallOrGather};
 }
 
 }  // namespace

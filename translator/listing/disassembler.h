@@ -14,7 +14,7 @@ struct DecodedInstruction {
   uint64_t size = 0;
   std::string text;                  ///< Without the operand that `target` gives
   std::optional<uint64_t> target{};  ///< The offset that a direct jump or call goes to
-  bool isCall = false;
+  bool isCallOrGather = false;
 };
 
 /// Decodes the instruction at an offset in the code. Throws InternalError if there is none.

@@ -39,7 +39,7 @@ std::vector<ListedFunction> listingOf(std::string_view object) {
     for (uint64_t offset = start; offset < start + size; offset += decoded.size) {
       decoded = decode(code, offset);
       auto& instruction = listed.instructions.emplace_back(
-          ListedInstruction{offset, textOf(decoded, functions), decoded.isCall, {}});
+          ListedInstruction{offset, textOf(decoded, functions), decoded.isCallOrGather, {}});
       const uint32_t row = lines->lookupAddress({offset, section.getIndex()});
       if (row == lines->UnknownRowIndex || lines->Rows[row].Line == 0) continue;
       instruction.origin = lines->Rows[row].Line - 1;

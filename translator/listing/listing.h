@@ -15,7 +15,7 @@ namespace ocelot::translator {
 struct ListedInstruction {
   uint64_t offset = 0;  ///< From the start of the object file's code
   std::string text;
-  bool isCall = false;
+  bool isCallOrGather = false;
   std::optional<uint32_t> origin;  ///< Index into Kernel::origins
   Note note = Note::None;
 };
