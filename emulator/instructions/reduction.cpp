@@ -67,7 +67,7 @@ struct CombinedAtomic {
     Lanes<uint32_t> places;
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       const uint64_t address = bases[lane] + offset;
-      wanted[lane] = CombinedUpdates::tagOf(address, size, kReduction);
+      wanted[lane] = CombinedUpdates::tagOf(address, size, Number);
       places[lane] = uint32_t(CombinedUpdates::slotOf(address) * kLineSize + address % kLineSize);
     }
     const uint64_t* tags = updates.tags();
@@ -114,7 +114,7 @@ struct CombinedAtomic {
     const uint64_t address = bases[first] + uint64_t(operation.offset);
     const uint32_t slot = CombinedUpdates::slotOf(address);
     if (bases[last] != bases[first] || operation.sources.size() != 2 ||
-        updates.tags()[slot] != CombinedUpdates::tagOf(address, sizeof(T), kReduction))
+        updates.tags()[slot] != CombinedUpdates::tagOf(address, sizeof(T), Number))
       return false;
     const T* data = issue.source<T>(OperandName::Data);
     T& sum = *reinterpret_cast<T*>(updates.sums() + slot * kLineSize + address % kLineSize);
@@ -156,7 +156,7 @@ struct CombinedAtomic {
     for (unsigned first = 0; first < kWarpSize; first += kLanesPerLine) {
       const uint64_t line = start + first * sizeof(T);
       const uint32_t slot = CombinedUpdates::slotOf(line);
-      if (updates.tags()[slot] != CombinedUpdates::tagOf(line, sizeof(T), kReduction) &&
+      if (updates.tags()[slot] != CombinedUpdates::tagOf(line, sizeof(T), Number) &&
           !admit(issue, updates, line, sizeof(T)))
         return kAllLanes << first;
       T* sums = reinterpret_cast<T*>(updates.sums() + slot * kLineSize);
@@ -167,51 +167,13 @@ struct CombinedAtomic {
     return 0;
   }
 
-  /// The common case of a table that has all its lines in the cache, as a histogram soon has.
-  /// Returns whether it is done.
-  static bool combineInWholeRange(const Issue& issue, CombinedUpdates& updates) {
-    const Operation& operation = issue.operation();
-    if (operation.sources.size() != 2 || !updates.holdsWholeRange(kReduction)) return false;
-    const auto [start, size] = updates.range();
-    const auto* bases = issue.source<uint64_t>(OperandName::Address);
-    const T* data = issue.source<T>(OperandName::Data);
-    const uint64_t origin = start - uint64_t(operation.offset);
-    Lanes<uint32_t> places;
-    Lanes<T> operands;
-    LaneMask unusual = 0;
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      const uint64_t distance = bases[lane] - origin;
-      const auto low = uint32_t(distance);
-      const uint32_t faults = uint32_t(distance >> 32) | low % uint32_t{sizeof(T)} |
-                              uint32_t(low >= uint32_t(size)) | uint32_t(onlyFlushes(data[lane]));
-      unusual |= kLaneBits[lane] & -LaneMask{faults != 0};
-      constexpr uint32_t kLine = kLineSize;
-      places[lane] =
-          CombinedUpdates::slotOfLine(uint32_t(start / kLine) + low / kLine) * kLine + low % kLine;
-      operands[lane] = Update{}({Identity, data[lane]});
-    }
-    if ((unusual & issue.active) != 0) return false;
-    const auto add = [&, sums = updates.sums()](unsigned lane) {
-      T& sum = *reinterpret_cast<T*>(sums + places[lane]);
-      sum = Update{}({sum, operands[lane], 0, true});
-    };
-    if (issue.active == kAllLanes) {
-#pragma GCC unroll 8
-      for (unsigned lane = 0; lane < kWarpSize; ++lane) add(lane);
-    } else {
-      for (const unsigned lane : issue.activeLanes()) add(lane);
-    }
-    return true;
-  }
-
   static void run(const Issue& issue) {
     CombinedUpdates& updates = updatesFor(issue);
     LaneMask left = issue.active;
     if (updates.begin(unsigned(std::popcount(left)))) {
       if (combineAtOneAddress(issue, updates)) return;
       left = combineWholeLines(issue, updates);
-      if (left == issue.active)
-        left = combineInWholeRange(issue, updates) ? 0 : combine(issue, updates);
+      if (left == issue.active) left = combine(issue, updates);
     }
     if (left == 0) return;
     Issue direct = issue;
@@ -225,23 +187,27 @@ Handler combinedWith() {
   return forThisCpu<CombinedAtomic<Update, Identity, Number>>();
 }
 
+template <Modifier Name, class Value, std::make_unsigned_t<Value> Identity>
+Handler combinedIntegers() {
+  constexpr auto kKind = std::is_signed_v<Value> ? ptx::TypeKind::Signed : ptx::TypeKind::Unsigned;
+  return combinedWith<IntegerUpdate<Name, Value>, Identity,
+                      reductionNumber(Name, typeOf(kKind, 8 * sizeof(Value)))>();
+}
+
 template <class T>
 Handler integerReduction(Modifier name, bool hasSign) {
   using enum Modifier;
   using Signed = std::make_signed_t<T>;
-  constexpr uint8_t kFirst = 2 * sizeof(T);
   constexpr T kOnes = ~T{0};
   switch (name) {
-  case Add: return combinedWith<IntegerUpdate<Add, T>, 0, kFirst>();
-  case And: return combinedWith<IntegerUpdate<And, T>, kOnes, kFirst + 1>();
-  case Or: return combinedWith<IntegerUpdate<Or, T>, 0, kFirst + 2>();
-  case Xor: return combinedWith<IntegerUpdate<Xor, T>, 0, kFirst + 3>();
+  case Add: return combinedIntegers<Add, T, 0>();
+  case And: return combinedIntegers<And, T, kOnes>();
+  case Or: return combinedIntegers<Or, T, 0>();
+  case Xor: return combinedIntegers<Xor, T, 0>();
   case Min:
-    return hasSign ? combinedWith<IntegerUpdate<Min, Signed>, kOnes / 2, kFirst + 4>()
-                   : combinedWith<IntegerUpdate<Min, T>, kOnes, kFirst + 5>();
+    return hasSign ? combinedIntegers<Min, Signed, kOnes / 2>() : combinedIntegers<Min, T, kOnes>();
   case Max:
-    return hasSign ? combinedWith<IntegerUpdate<Max, Signed>, kOnes / 2 + 1, kFirst + 6>()
-                   : combinedWith<IntegerUpdate<Max, T>, 0, kFirst + 7>();
+    return hasSign ? combinedIntegers<Max, Signed, kOnes / 2 + 1>() : combinedIntegers<Max, T, 0>();
   default: throw InternalError("only an associative and commutative atomic is combined");
   }
 }
@@ -267,8 +233,11 @@ Handler reductionHandler(const Operation& operation) {
   if (operation.opcode() == Opcode::Membar) return forThisCpu<FlushIfPending>();
   // The identity of a floating-point sum is -0.
   const Type type = operation.type();
-  if (type == Type::F32) return combinedWith<SingleAddition, 1U << 31, 1>();
-  if (type == Type::F64) return combinedWith<DoubleAddition, uint64_t{1} << 63, 2>();
+  if (type == Type::F32)
+    return combinedWith<SingleAddition, 1U << 31, reductionNumber(Modifier::Add, Type::F32)>();
+  if (type == Type::F64)
+    return combinedWith<DoubleAddition, uint64_t{1} << 63,
+                        reductionNumber(Modifier::Add, Type::F64)>();
   const Modifier name = operation.mnemonic.modifiers()[0];
   return bitsOf(type) == 64 ? integerReduction<uint64_t>(name, isSigned(type))
                             : integerReduction<uint32_t>(name, isSigned(type));

@@ -8,7 +8,6 @@
 // Also the quick part of `membar`, which has nothing to do outside the range of combined updates.
 
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "emulator/instructions/combined_updates.h"
 #include "translator/emit/access.h"
@@ -33,27 +32,13 @@ Value* runningSums(Emitter& e, Value* values) {
 
 using Update = llvm::AtomicRMWInst::BinOp;
 
-/// Applies the active lanes' operands to `old`. Floats are added in the order of the lanes.
-Value* reduce(Emitter& e, Update update, Value* old, Value* operands) {
-  if (update != Update::FAdd)
-    return llvm::buildAtomicRMWValue(update, e, old, reduceLanes(e, update, operands, e.mask));
-  llvm::Type* real = old->getType()->isIntegerTy(32) ? e.getFloatTy() : e.getDoubleTy();
-  llvm::Type* reals = operands->getType()->getWithNewType(real);
-  Value* terms = e.CreateSelect(e.activeLanes(), e.CreateBitCast(operands, reals),
-                                llvm::ConstantFP::getNegativeZero(reals));
-  Value* sum = e.CreateBitCast(old, real);
-  for (const unsigned lane : SetBits(e.possibleLanes))
-    sum = e.CreateFAdd(sum, e.CreateExtractElement(terms, lane));
-  return e.CreateBitCast(sum, old->getType());
-}
-
 /// A few lanes that a test of data has chosen are quicker one at a time.
 void reduceInRegister(Emitter& e, const Operation& operation, const Sources<LaneValue>& sources,
                       Update update) {
   const auto together = [&] {
     const Access access(e, operation, sources);
     Value* old = access.load(e.getIntNTy(access.bits), access.pointerOf(0));
-    access.store(reduce(e, update, old, e.vectorOf(sources.data())), access.pointerOf(0));
+    access.store(applyLanes(e, update, old, e.vectorOf(sources.data())), access.pointerOf(0));
     return nullptr;
   };
   Value* repays = e.CreateOr(e.areAllPossibleActive(),

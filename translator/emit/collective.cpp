@@ -24,14 +24,20 @@ Value* activeMembers(Emitter& e, const Sources<LaneValue>& sources) {
   return e.CreateAnd(sources.memberMask().main[0], e.mask);
 }
 
-Value* vote(Emitter& emitter, const Operation& operation, const Sources<LaneValue>& sources) {
-  Value* members = activeMembers(emitter, sources);
-  Value* trueLanes = emitter.CreateAnd(emitter.toMask(emitter.vectorOf(sources.a())), members);
-  if (operation.has(Modifier::Ballot)) return trueLanes;
-  if (operation.has(Modifier::Any)) return emitter.CreateIsNotNull(trueLanes);
-  Value* all = emitter.CreateICmpEQ(trueLanes, members);
-  return operation.has(Modifier::All) ? all
-                                      : emitter.CreateOr(all, emitter.CreateIsNull(trueLanes));
+/// The result is a vector if the member mask varies, as it does for tiles of cooperative groups.
+LaneValue vote(Emitter& e, const Operation& operation, const Sources<LaneValue>& sources) {
+  const bool isUniform = sources.memberMask().shape.isUniform();
+  const auto inEachLane = [&](Value* bits) {
+    return isUniform ? bits : e.CreateVectorSplat(e.lanes, bits);
+  };
+  const auto result = [&](Value* value) { return isUniform ? e.uniform(value) : e.varying(value); };
+  Value* members = isUniform ? activeMembers(e, sources)
+                             : e.CreateAnd(e.vectorOf(sources.memberMask()), inEachLane(e.mask));
+  Value* trueLanes = e.CreateAnd(inEachLane(e.toMask(e.vectorOf(sources.a()))), members);
+  if (operation.has(Modifier::Ballot)) return result(trueLanes);
+  if (operation.has(Modifier::Any)) return result(e.CreateIsNotNull(trueLanes));
+  Value* all = e.CreateICmpEQ(trueLanes, members);
+  return result(operation.has(Modifier::All) ? all : e.CreateOr(all, e.CreateIsNull(trueLanes)));
 }
 
 /// `redux` of integers.
@@ -220,12 +226,12 @@ std::optional<LaneValues> emitCollective(Emitter& emitter, const Operation& oper
   case Opcode::ReadFirstLane:
     return LaneValues{emitter.uniform(readFirstLane(emitter, sources.a()))};
   case Opcode::AllLanes: return LaneValues{emitter.uniform(testAllLanes(emitter, sources.a()))};
+  case Opcode::Vote: return LaneValues{vote(emitter, operation, sources)};
   case Opcode::Shfl: return shuffle(emitter, operation, sources);
   default: break;
   }
   if (!operation.waitsForWarp() || !sources.memberMask().shape.isUniform()) return std::nullopt;
   switch (operation.opcode()) {
-  case Opcode::Vote: return LaneValues{emitter.uniform(vote(emitter, operation, sources))};
   case Opcode::Elect: return elect(emitter, sources);
   case Opcode::Match:
     if (operation.has(Modifier::All)) return matchAll(emitter, sources);

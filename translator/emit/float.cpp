@@ -228,6 +228,8 @@ class FloatEmitter {
     const auto mode = operation_.mnemonic.firstOf({Rni, Rzi, Rmi, Rpi});
     if (!mode || (mode == Rzi && isInteger(operation_.type()))) return value;
     if (!e_.features.hasRounding) return nullptr;
+    // LLVM would round a widened half before widening it, and do that one element at a time.
+    value = e_.CreateArithmeticFence(value, value->getType());
     if (mode == Rni) return e_.CreateUnaryIntrinsic(Intrinsic::roundeven, value);
     if (mode == Rzi) return e_.CreateUnaryIntrinsic(Intrinsic::trunc, value);
     return e_.CreateUnaryIntrinsic(mode == Rmi ? Intrinsic::floor : Intrinsic::ceil, value);

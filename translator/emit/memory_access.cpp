@@ -15,8 +15,6 @@
 // test, and falls back to a masked access or to the last row. Inactive lanes never write global
 // memory, and read it only within a page that an active lane reads.
 
-#include <llvm/Transforms/Utils/LowerAtomic.h>
-
 #include "emulator/register_layout.h"
 #include "translator/emit/cache_control.h"
 #include "translator/emit/lane_spacing.h"
@@ -74,12 +72,8 @@ class AccessEmitter : Access {
     const auto spans = findVectorSpans(*spacing, bits / 8, count, true, e.possibleLanes);
     if (!spans || spans->size() != 1) return nullptr;
     Value* old = SpanAccess(*this, *spacing, *spans).blended(nullptr);
-    llvm::Type* type = old->getType();
-    if (update == llvm::AtomicRMWInst::FAdd)
-      type = type->getWithNewType(bits == 32 ? e.getFloatTy() : e.getDoubleTy());
-    Value* updated = llvm::buildAtomicRMWValue(*update, e, e.CreateBitCast(old, type),
-                                               e.CreateBitCast(e.vectorOf(storedValues_[0]), type));
-    SpanAccess(asStore(), *spacing, *spans).blended(e.CreateBitCast(updated, old->getType()));
+    SpanAccess(asStore(), *spacing, *spans)
+        .blended(applyUpdate(e, *update, old, e.vectorOf(storedValues_[0])));
     return old;
   }
 

@@ -1,7 +1,10 @@
 #include "translator/emit/operations.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include <numeric>
 
+#include "translator/emit/combined_update.h"
 #include "translator/emit/index_table.h"
 #include "translator/emit/predicates.h"
 #include "translator/emit/region_state.h"
@@ -190,13 +193,22 @@ LaneValues emitOperation(Emitter& emitter, const Operation& operation, uint32_t 
   const auto emulate = [&] {
     return callEmulator(emitter, operation, instruction, sources, onFault);
   };
-  if (operation.opcode() == Opcode::Membar) {
+  const auto emulateUnless = [&](llvm::Value* isDone) {
     emitter.emitEither(
-        emitHasNoPendingUpdates(emitter, sources.address()), [] { return nullptr; },
+        isDone, [] { return nullptr; },
         [&] {
           emulate();
           return nullptr;
         });
+  };
+  if (operation.opcode() == Opcode::Membar) {
+    emulateUnless(emitHasNoPendingUpdates(emitter, sources.address()));
+    return {};
+  }
+  if (operation.opcode() == Opcode::Red) {
+    const llvm::SaveAndRestore remaining(emitter.mask,
+                                         emitCombinedUpdate(emitter, operation, sources));
+    emulateUnless(emitter.CreateIsNull(emitter.mask));
     return {};
   }
   if (isToolOpcode(operation.opcode())) {

@@ -1,5 +1,7 @@
 #include "translator/emit/reduction.h"
 
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
 #include "ocelot/support/error.h"
 
 namespace ocelot::translator {
@@ -37,6 +39,27 @@ llvm::Value* reduceLanes(Emitter& e, Update update, llvm::Value* values, llvm::V
   case Update::UMax: return e.CreateIntMaxReduce(paddedWith(zero));
   default: throw InternalError("no reduction of lanes has this operation");
   }
+}
+
+llvm::Value* applyUpdate(Emitter& e, Update update, llvm::Value* old, llvm::Value* operand) {
+  llvm::Type* type = old->getType();
+  if (update == Update::FAdd)
+    type =
+        type->getWithNewType(type->getScalarSizeInBits() == 32 ? e.getFloatTy() : e.getDoubleTy());
+  return e.CreateBitCast(llvm::buildAtomicRMWValue(update, e, e.CreateBitCast(old, type),
+                                                   e.CreateBitCast(operand, type)),
+                         old->getType());
+}
+
+llvm::Value* applyLanes(Emitter& e, Update update, llvm::Value* old, llvm::Value* operands) {
+  if (update != Update::FAdd)
+    return applyUpdate(e, update, old, reduceLanes(e, update, operands, e.mask));
+  const llvm::APInt minusZero = llvm::APInt::getSignMask(old->getType()->getScalarSizeInBits());
+  llvm::Value* terms = e.CreateSelect(e.activeLanes(), operands,
+                                      llvm::ConstantInt::get(operands->getType(), minusZero));
+  for (const unsigned lane : SetBits(e.possibleLanes))
+    old = applyUpdate(e, update, old, e.CreateExtractElement(terms, lane));
+  return old;
 }
 
 }  // namespace ocelot::translator

@@ -1,6 +1,6 @@
 #pragma once
 
-// Reductions of integers over some lanes of a slice, for `redux` and for atomics on one address.
+// Reductions over some lanes of a slice, for `redux` and for atomics on one address.
 
 #include "translator/emit/emitter.h"
 
@@ -13,5 +13,14 @@ std::optional<llvm::AtomicRMWInst::BinOp> integerUpdateOf(const Operation& opera
 /// operation, a minimum or a maximum.
 llvm::Value* reduceLanes(Emitter& e, llvm::AtomicRMWInst::BinOp update, llvm::Value* values,
                          llvm::Value* lanes);
+
+/// What an atomic makes of `old`. Floats are held as integers, and both may be vectors.
+llvm::Value* applyUpdate(Emitter& e, llvm::AtomicRMWInst::BinOp update, llvm::Value* old,
+                         llvm::Value* operand);
+
+/// Applies the active lanes' operands to the scalar `old`. Floats are added in the order of the
+/// lanes.
+llvm::Value* applyLanes(Emitter& e, llvm::AtomicRMWInst::BinOp update, llvm::Value* old,
+                        llvm::Value* operands);
 
 }  // namespace ocelot::translator

@@ -49,6 +49,17 @@ __global__ void addToRows(const int* values, unsigned rows, T* sums) {
   atomicAdd(&sums[placeInRows(i, rows)], T(values[i]));
 }
 
+/// Here the compiler can see that the lanes' addresses are consecutive, or equal. In the last
+/// update, only the data shows that every third warp has one address.
+template <class T>
+__global__ void addToKnownRows(const int* values, unsigned rows, T* sums, T* totals) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i % 41 == 0) return;
+  atomicAdd(&sums[keyOf(i / 32, rows) * size_t{32} + threadIdx.x % 32], T(values[i]));
+  atomicAdd(&totals[0], T(1));
+  atomicAdd(&totals[i / 32 % 3 == 0 ? 1 : 2 + (values[i] & 1)], T(2));
+}
+
 /// Threads read what others of their thread block have added, through another pointer.
 __global__ void addAndRead(int* totals, const int* sameTotals, int* seen) {
   atomicAdd(&totals[blockIdx.x], int(threadIdx.x));
@@ -89,6 +100,18 @@ void testRows(const int* values, unsigned rows, unsigned shift) {
   const Buffer<T> sums(expected.size());
   addToRows<T><<<kCount / 128, 128>>>(values, rows, static_cast<T*>(sums) + shift);
   CHECK_EQ(sums.read(), expected);
+
+  std::vector<T> expectedTotals(4);
+  for (int i = 0; i < kCount; ++i) {
+    if (i % 41 == 0) continue;
+    expected[shift + keyOf(i / 32, rows) * 32 + i % 32] += T(values[i]);
+    expectedTotals[0] += 1;
+    expectedTotals[i / 32 % 3 == 0 ? 1 : 2 + (values[i] & 1)] += 2;
+  }
+  const Buffer<T> totals(4);
+  addToKnownRows<T><<<kCount / 128, 128>>>(values, rows, static_cast<T*>(sums) + shift, totals);
+  CHECK_EQ(sums.read(), expected);
+  CHECK_EQ(totals.read(), expectedTotals);
 }
 
 }  // namespace
