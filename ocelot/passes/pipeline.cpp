@@ -7,6 +7,7 @@
 #include "ocelot/passes/combine_atomics.h"
 #include "ocelot/passes/convert_ifs.h"
 #include "ocelot/passes/drop_repeated_tiles.h"
+#include "ocelot/passes/expand_async_copies.h"
 #include "ocelot/passes/expand_floats.h"
 #include "ocelot/passes/expand_integers.h"
 #include "ocelot/passes/flush_in_hardware.h"
@@ -46,6 +47,7 @@ constexpr std::string_view kLayOutFrames = "lay-out-frames";
 
 constexpr std::array kAfterFrameLayout{
     Pass{"remove-unreachable-blocks", removeUnreachableBlocks, Required},
+    Pass{"expand-async-copies", expandAsyncCopies, Deferring},
     Pass{"canonicalize-nans", canonicalizeNans, Required},
     Pass{"simplify-control-flow", simplifyControlFlow, Debuggable},
     Pass{"zero-undefined-registers", zeroUndefinedRegisters, Required},

@@ -11,6 +11,7 @@
 #include "translator/emit/packets.h"
 #include "translator/emit/segment_ports.h"
 #include "translator/emit/slice_registers.h"
+#include "translator/emit/tile_load.h"
 #include "translator/emit/wrap_tests.h"
 
 namespace ocelot::translator {
@@ -269,22 +270,39 @@ class RegionEmitter {
     emitBranch(id, waiting);
   }
 
-  void emitWithOperands(const Operation& operation, uint32_t instruction, const BlockSet& waiting,
-                        AdjacentAccesses& adjacent) {
-    e_.attributeTo(operation);
-    if (isMatrixOpcode(operation.opcode())) {
-      for (const kernel::Value& source : operation.sources) registers_.expandInFile(source);
-      return emitInPlace(e_, operation, instruction, registers_.file(), sliceLoop_.onFault());
-    }
+  llvm::SmallVector<LaneValue, 3> readSources(const Operation& operation) {
     llvm::SmallVector<LaneValue, 3> sources;
     for (const kernel::Value& source : operation.sources)
       sources.push_back(registers_.read(source));
+    return sources;
+  }
+
+  void emitWithOperands(const Operation& operation, uint32_t instruction, const BlockSet& waiting,
+                        AdjacentAccesses& adjacent) {
+    e_.attributeTo(operation);
+    if (isMatrixOpcode(operation.opcode())) return emitMatrixOperation(operation, instruction);
+    const llvm::SmallVector<LaneValue, 3> sources = readSources(operation);
     std::optional<LaneValues> results = adjacent.emit(operation, {operation, sources});
     if (!results)
       results =
           emitOperation(e_, operation, instruction, {operation, sources}, sliceLoop_.onFault());
     for (const auto [reg, value] : llvm::zip_first(operation.results, *results))
       registers_.write(reg, value, isLiveAtAny(reg, waiting));
+  }
+
+  void emitMatrixOperation(const Operation& operation, uint32_t instruction) {
+    const auto inEmulator = [&] {
+      for (const kernel::Value& source : operation.sources) registers_.expandInFile(source);
+      emitInPlace(e_, operation, instruction, registers_.file(), sliceLoop_.onFault());
+      return nullptr;
+    };
+    const auto inlined = [&] {
+      emitTileLoad(e_, operation, {operation, readSources(operation)}, registers_.file());
+      return nullptr;
+    };
+    // The emulator reports a partial warp.
+    e_.emitEither(isInlineTileLoad(e_, operation) ? e_.areAllActive() : e_.getFalse(), inlined,
+                  inEmulator);
   }
 
   /// The column of AccessHistory for the basic block's first global access. Numbering accesses
