@@ -70,7 +70,7 @@ std::string digestOfFiles(const std::vector<std::string>& paths) {
 /// digest of those. So a change to any header is noticed, however it was found.
 std::string compileCached(const fs::path& source, std::string_view part,
                           CompiledTool (*compile)(const fs::path&), const Settings& settings) {
-  CodeCache cache(settings.cacheFolder, settings.cacheSize);
+  const CodeCache cache(settings.cacheFolder, settings.cacheSize);
   const std::string recipe = fmt::format("{}-{}", part, digestOfRecipe(source));
   const auto keyFor = [&](const std::vector<std::string>& inputs) {
     return fmt::format("{}-{}", part, digestOf(recipe + digestOfFiles(inputs)));

@@ -17,8 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A process runs eviction when it adds its first entry, and again whenever it has added the
-/// capacity divided by this number. Eviction frees that much room.
+/// Eviction lists the whole folder. So it runs about this often while the capacity is added, and
+/// frees that share of it.
 constexpr uint64_t kEvictionsPerCapacity = 16;
 constexpr size_t kDigestSize = 32;
 
@@ -36,8 +36,7 @@ std::string digestOf(std::string_view bytes) {
 
 CodeCache::CodeCache(const fs::path& folder, uint64_t capacity)
     : folder_(folder.empty() || capacity == 0 ? "" : folder / kCacheEntryFolder),
-      capacity_(capacity),
-      addedSinceEviction_(capacity) {}
+      capacity_(capacity) {}
 
 std::optional<std::string> CodeCache::find(const std::string& key) const {
   if (folder_.empty()) return std::nullopt;
@@ -62,18 +61,16 @@ bool CodeCache::prepareFolder() const {
 }
 
 // Renaming is atomic, so a reader sees a whole entry or none.
-void CodeCache::add(const std::string& key, std::string_view object) {
+void CodeCache::add(const std::string& key, std::string_view object) const {
   if (!prepareFolder()) return;
   std::string temporary = folder_ / "draft-XXXXXX";
   const CacheFile file(::mkostemp(temporary.data(), O_CLOEXEC));
   if (!file.write(checksumOf(key, object).append(object)) ||
       ::rename(temporary.c_str(), (folder_ / key).c_str()) != 0)
     ::unlink(temporary.c_str());
-  if (addedSinceEviction_.fetch_add(object.size()) + object.size() <=
-      capacity_ / kEvictionsPerCapacity)
-    return;
-  addedSinceEviction_ = 0;
-  evictLeastRecentlyUsed();
+  // The key's hash draws the lot, so that short processes need share no count.
+  const uint64_t interval = capacity_ / kEvictionsPerCapacity + 1;
+  if (XXH3_64bits(key.data(), key.size()) % interval < object.size()) evictLeastRecentlyUsed();
 }
 
 void CodeCache::evictLeastRecentlyUsed() const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -25,7 +24,7 @@ class CodeCache {
 
   /// A key must be valid as a file name.
   std::optional<std::string> find(const std::string& key) const;
-  void add(const std::string& key, std::string_view object);
+  void add(const std::string& key, std::string_view object) const;
 
   /// Makes the folder if it is missing, and says whether entries can be added.
   bool prepareFolder() const;
@@ -35,7 +34,6 @@ class CodeCache {
 
   std::filesystem::path folder_;
   uint64_t capacity_;
-  std::atomic<uint64_t> addedSinceEviction_;
 };
 
 }  // namespace ocelot

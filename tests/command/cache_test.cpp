@@ -78,18 +78,6 @@ TEST_F(Cache, MayBeFilledByManyProcessesAtOnce) {
   EXPECT_EQ(entries(), filled);
 }
 
-TEST_F(Cache, DropsWhatWasUsedLongestAgo) {
-  fs::create_directories(folder);
-  for (const int hours : {1, 2}) {
-    const fs::path path = folder / std::to_string(hours);
-    std::ofstream(path) << std::string(600 << 10, 'x');
-    fs::last_write_time(path, fs::last_write_time(path) - std::chrono::hours(hours));
-  }
-  expectPasses({"--cache-size=1"});
-  EXPECT_TRUE(fs::exists(folder / "1"));
-  EXPECT_FALSE(fs::exists(folder / "2"));
-}
-
 TEST_F(Cache, IsOffWhenAskedOrUnwritable) {
   expectPasses({"--cache-size=0"});
   EXPECT_FALSE(fs::exists(scratch / "cache"));

@@ -43,7 +43,7 @@ binary::RegisterUse KernelRegisters::askPtxas() const {
   const std::string target = assemblyTargetOf(module, services_.linkOptions.computeCapability);
   const bool isRelocatable = program_.moduleCount() > 1;
   try {
-    CodeCache cache(settings.cacheFolder, settings.cacheSize);
+    const CodeCache cache(settings.cacheFolder, settings.cacheSize);
     const std::string key = digestOf(fmt::format(
         "registers {} {} {} {} {} {}", digestOf(module.text()), name, target, isRelocatable, *ptxas,
         std::filesystem::last_write_time(*ptxas).time_since_epoch().count()));
