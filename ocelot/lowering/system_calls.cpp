@@ -98,19 +98,20 @@ void lowerSystemCall(Builder& builder, const ptx::Function& function, const Valu
   const auto* call = std::ranges::find(kSystemCalls, function.name, &SystemCall::name);
   if (call == kSystemCalls.end()) failUndefined(function.name);
 
-  const size_t results = call->resultBits != 0 ? 1 : 0;
+  // A program that ignores the result may leave it out, as Taichi does with `vprintf`.
+  const size_t results = call->resultBits != 0 && !function.signature.results.empty() ? 1 : 0;
   const auto arguments =
       size_t(std::ranges::count_if(call->argumentBits, [](unsigned bits) { return bits != 0; }));
   requireFormals(function, formals, results + arguments);
   Values sources;
   for (size_t index = 0; index < arguments; ++index)
     sources.push_back(builder.loadLocal(formals[results + index], 0, call->argumentBits[index]));
-  if (results == 0) {
+  if (call->resultBits == 0) {
     builder.emit(call->opcode, {}, std::move(sources));
-  } else {
-    builder.storeLocal(formals[0], 0,
-                       builder.compute(call->opcode, std::move(sources), call->resultBits));
+    return;
   }
+  const Value result = builder.compute(call->opcode, std::move(sources), call->resultBits);
+  if (results != 0) builder.storeLocal(formals[0], 0, result);
 }
 
 }  // namespace ocelot::lowering

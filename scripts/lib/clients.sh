@@ -35,6 +35,11 @@ install_client() {
     "$2/bin/python" -m pip install --quiet 'cuda-toolkit[cublas,cufft,curand,cusolver,cusparse]==13.0.*' \
       cupy-cuda13x==14.2.0 'numba-cuda[cu13]==0.30.4' scipy
     ;;
+  simulation)
+    install_packages python3-venv
+    python3 -m venv "$2"
+    "$2/bin/python" -m pip install --quiet warp-lang==1.20.1 taichi==1.7.4 'openmm[cuda12]==8.6.1' xgboost==3.2.0
+    ;;
   *) fail "There is no environment called $1." ;;
   esac
 }

@@ -21,6 +21,12 @@ add_dependencies(clients_tests client_fixtures test_fixtures)
 
 client_program(launch_module "${CUDA_DRIVER_STUB}")
 set_target_properties(launch_module PROPERTIES SKIP_BUILD_RPATH ON)
+add_library(like_warp SHARED fixtures/like_warp.cpp)
+set_target_properties(like_warp PROPERTIES CXX_VISIBILITY_PRESET default SKIP_BUILD_RPATH ON
+                      LIBRARY_OUTPUT_DIRECTORY "${programs}")
+target_link_libraries(like_warp PRIVATE CUDA::headers)
+client_program(driver_versions like_warp "${CUDA_DRIVER_STUB}")
+set_target_properties(driver_versions PROPERTIES SKIP_BUILD_RPATH ON LINK_OPTIONS "LINKER:-rpath,${programs}")
 if(EXISTS "${CUDA_INCLUDE_DIR}/nvJitLink.h" AND EXISTS "${CUDA_LIBRARY_DIR}/libnvrtc.so")
   client_program(compile_at_run_time "${CUDA_LIBRARY_DIR}/libnvrtc.so" "${CUDA_LIBRARY_DIR}/libnvJitLink.so")
 endif()

@@ -14,6 +14,10 @@ Outcome launchStubKernel(const std::string& name) {
   return ocelot({"run", "--compute-capability=8.0", OCELOT_TEST_DIR "/clients/stub_kernels", name});
 }
 
+TEST(DriverVersion, IsThatOfItsToolkitForWarpAlone) {
+  EXPECT_EQ(ocelot({"run", OCELOT_TEST_DIR "/clients/driver_versions"}).out, "13090 1\n");
+}
+
 TEST(StubKernels, AreRefused) {
   for (const std::string name : {"removed", "complaining"}) {
     const Outcome outcome = launchStubKernel(name);

@@ -58,6 +58,17 @@ TEST(Linker, PadsIncompleteRowsOfAnInitialiser) {
   EXPECT_EQ(Data(program).word("rows"), 0x0003'0002'0000'0001);
 }
 
+TEST(Linker, TakesVprintfWithoutItsResult) {
+  const std::string call = kernelWith("{ .param .b64 a; .param .b64 b; call vprintf, (a, b); }");
+  EXPECT_NO_THROW(lowerText(".extern .func vprintf(.param .b64 a, .param .b64 b);\n" + call));
+  EXPECT_THAT(
+      [&] {
+        lowerText(".extern .func vprintf(.param .b64 a);\n" +
+                  kernelWith("{ .param .b64 a; call vprintf, (a); }"));
+      },
+      failsWith<InputError>("`vprintf` is declared with the wrong parameters"));
+}
+
 TEST(Linker, NamesWhatIsMissing) {
   EXPECT_THAT([] { lowerText(".extern .func absent();\n" + kernelWith("call absent;")); },
               failsWith<UnsupportedError>("call to `absent`"));

@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include "ocelot/support/device_identity.h"
@@ -13,10 +14,28 @@ ocelot::PciAddress pciAddressOf(const Platform& platform, int device) {
           unsigned(properties.pciDeviceID)};
 }
 
+/// If the driver is older than its own toolkit, NVIDIA Warp hands it machine code, from a static
+/// copy of the compiler whose PTX cannot be kept. So it is told its toolkit's version, and hands
+/// over PTX.
+int driverVersionFor(const void* caller) {
+  Dl_info place{};
+  void* library =
+      ::dladdr(caller, &place) != 0 ? ::dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  int version = CUDART_VERSION;
+  if (library != nullptr) {
+    if (void* toolkitVersion = ::dlsym(library, "wp_cuda_toolkit_version"))
+      version = std::max(version, reinterpret_cast<int (*)()>(toolkitVersion)());
+    ::dlclose(library);
+  }
+  ::dlerror();  // NOLINT(concurrency-mt-unsafe): the program must not find our failure there
+  return version;
+}
+
 }  // namespace
 
 cudaError_t cudaDriverGetVersion(int* driverVersion) {
-  return runApiCall([&] { out(driverVersion) = CUDART_VERSION; });
+  const void* caller = __builtin_return_address(0);
+  return runApiCall([&] { out(driverVersion) = driverVersionFor(caller); });
 }
 
 cudaError_t cudaGetDeviceCount(int* count) {

@@ -46,6 +46,11 @@ cudaMemcpy3DParms planarRequest(const Platform& platform, const Description& cop
   request.dstArray = arrayIf(copy.dstMemoryType, copy.dstArray);
   request.srcPos = {copy.srcXInBytes, copy.srcY, 0};
   request.dstPos = {copy.dstXInBytes, copy.dstY, 0};
+  // The manual wants the offset to lie within the pitch, but programs such as Dr.Jit pass any.
+  for (const auto& [rows, place] :
+       {std::pair(&request.srcPtr, &request.srcPos), {&request.dstPtr, &request.dstPos}})
+    if (rows->ptr != nullptr)
+      rows->ptr = static_cast<std::byte*>(rows->ptr) + std::exchange(place->x, 0);
   return inTexels(platform, request);
 }
 

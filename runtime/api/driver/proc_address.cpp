@@ -18,9 +18,13 @@ constexpr auto kVersions = std::to_array<Version>({
 #define VERSION(name, release) {#name, release},
 #include "versions.inc"
 #undef VERSION
-    // These are in a header of their own, which not every toolkit has.
+    // These are in headers of their own, which not every toolkit has.
     {"cuProfilerStart", 4000},
     {"cuProfilerStop", 4000},
+    {"cuGLGetDevices", 4010},
+    {"cuGLGetDevices", 6050},
+    {"cuGraphicsGLRegisterBuffer", 3000},
+    {"cuGraphicsGLRegisterImage", 3000},
 });
 
 /// Programs ask for the release that they were built with. Those up to 13.2 change no function that

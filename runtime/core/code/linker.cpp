@@ -21,7 +21,8 @@ namespace {
 constexpr uint64_t kVariableRedZone = 256;
 constexpr const char* kCubinWithoutPtx =
     "no PTX. Ocelot runs PTX, not GPU machine code. Make the cubin again under `ocelot run`, which "
-    "keeps the PTX in it; if it came from a cache, empty that first";
+    "keeps the PTX in it; if it came from a cache, empty that first. A compiler that is linked "
+    "statically cannot keep it, and must be asked for PTX";
 constexpr std::string_view kModuleSeparator = "\n// Ocelot: end of a linked module\n";
 
 /// Throws InputError for a function that NVIDIA's driver would refuse to load.

@@ -17,6 +17,10 @@ namespace {
 using Kind = Allocation::Kind;
 
 constexpr uint64_t kAlignment = 512;
+/// CUDA promises less, but a GPU starts an allocation of this size on a page, and Taichi for one
+/// depends on that.
+constexpr uint64_t kMinSizeOnOwnPage = 1 << 20;
+constexpr uint64_t kSmallestPage = 4096;
 constexpr uint64_t kGrowth = uint64_t{2} << 20;
 /// This many bytes on each side of any allocation are accessible. Real programs read a row past
 /// either end of an array, which goes unnoticed within a GPU's large pages.
@@ -86,6 +90,7 @@ std::byte* Memory::place(const Allocation& request, uint64_t alignment) {
   alignment = std::max(alignment, kAlignment);
   if (gpu != nullptr)
     return allocateOnGpu(*gpu, request.kind, hasRedZones_ ? footprint : request.size, alignment);
+  if (request.size >= kMinSizeOnOwnPage) alignment = std::max(alignment, kSmallestPage);
   const auto address = free_.allocate(footprint, alignment);
   if (!address) throw CudaError(cudaErrorMemoryAllocation);
   const uint64_t offset = *address - reinterpret_cast<uintptr_t>(reservation_.start());

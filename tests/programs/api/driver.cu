@@ -188,6 +188,12 @@ void checkArrays() {
   float last;
   DRIVER(cuMemcpyAtoH(&last, array, 8, 4));
   CHECK_EQ(last, 5.0f);
+  // An offset may exceed the pitch.
+  copy.srcXInBytes = 16;
+  copy.srcY = 0;
+  DRIVER(cuMemcpy2D(&copy));
+  DRIVER(cuMemcpyAtoH(&last, array, 8, 4));
+  CHECK_EQ(last, 6.0f);
   DRIVER(cuArrayDestroy(array));
 }
 
@@ -261,6 +267,8 @@ void checkLookUp() {
   CHECK(found == nullptr && status == CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT);
   DRIVER(cuGetProcAddress("cuProfilerStart", &found, 4000, 0, &status));
   CHECK(found != nullptr && status == CU_GET_PROC_ADDRESS_SUCCESS);
+  DRIVER(cuGetProcAddress("cuGraphicsGLRegisterBuffer", &found, 3000, 0, &status));
+  CHECK(found != nullptr);
   DRIVER(cuGetProcAddress("cuAbsent", &found, CUDA_VERSION, 0, &status));
   CHECK(found == nullptr && status == CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
 }

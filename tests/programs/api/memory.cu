@@ -195,11 +195,20 @@ void checkMargins() {
   CHECK_EQ(first.read()[0], 1);
 }
 
+void checkLargeAllocationsStartOnPages() {
+  if (std::getenv("OCELOT_CUDA_DRIVER") != nullptr)
+    return;  // The stand-in aligns no more than it must
+  const Buffer<char> small(100), large((1 << 20) + 100), next(1 << 20);
+  for (const char* start : {large.ptr, next.ptr})
+    CHECK_EQ(reinterpret_cast<uintptr_t>(start) % 4096, uintptr_t{0});
+}
+
 int main() {
   checkMargins();
   checkVolumes();
   checkArrays();
   checkHostVisibleMemory();
   checkStreamOrder();
+  checkLargeAllocationsStartOnPages();
   return pass();
 }
