@@ -50,6 +50,10 @@ struct Texture {
   std::vector<Image> levels;  ///< At least one, the finest first
   Sampler sampler;
 
+  size_t bytesSpannedBy(const Image& image) const {
+    const auto [width, height, depth] = image.size;
+    return format.bytes() * width + image.rowPitch * (height - 1) + image.slicePitch * (depth - 1);
+  }
   bool readsFloats() const {
     return format.kind == TexelFormat::Kind::Float ||
            (sampler.readsNormalized && format.channelBytes < 4);

@@ -2,7 +2,8 @@
 
 // A texture fetch or a surface's address as ordinary operations, for one kind of object. The
 // formulas hold only in the interior of the image, where no address mode applies, and there they
-// give the bits that the emulator's routines do (emulator/instructions/textures/).
+// give the bits that the emulator's routines do (emulator/instructions/textures/), but for the
+// payload of a filtered NaN.
 
 #include "ocelot/kernel/texel_format.h"
 #include "ocelot/kernel/texture_geometry.h"

@@ -17,8 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Eviction lists the whole folder. So it runs about this often while the capacity is added, and
-/// frees that share of it.
+/// Eviction lists the whole folder, so it runs only about this many times while entries as large as
+/// the capacity are added. It frees the capacity divided by this number.
 constexpr uint64_t kEvictionsPerCapacity = 16;
 constexpr size_t kDigestSize = 32;
 

@@ -30,8 +30,8 @@ std::optional<ImageView> viewOf(uint64_t handle, const Texture& texture) {
   const size_t unit = texture.kind == Texture::Kind::Surface ? 1 : texture.format.bytes();
   const auto [width, height, depth] = image.size;
   const size_t rowSize = width * texture.format.bytes();
-  const size_t extent = rowSize + image.rowPitch * (height - 1) + image.slicePitch * (depth - 1);
-  if (extent / unit > INT32_MAX || (image.rowPitch | image.slicePitch) % unit != 0 ||
+  if (texture.bytesSpannedBy(image) / unit > INT32_MAX ||
+      (image.rowPitch | image.slicePitch) % unit != 0 ||
       (texture.kind == Texture::Kind::Image &&
        std::ranges::max(image.size) > ImageView::kLongestAxis))
     return std::nullopt;
@@ -53,12 +53,15 @@ BoundTextures::BoundTextures(const std::set<analysis::FixedPlace>& handles,
     if (texture == nullptr || texture->sampler.isSrgb) continue;
     const std::optional<ImageView> view = viewOf(handle, *texture);
     if (!view) continue;
-    if (kinds.empty()) parameters.assign(launch.parameters, launch.parameters + parameterSize);
-    const size_t offset = passes::offsetOfView(parameterSize, kinds.size());
-    parameters.resize(offset + sizeof *view);
-    std::memcpy(&parameters[offset], &*view, sizeof *view);
+    if (kinds.empty() && parameterSize != 0) store(0, launch.parameters, parameterSize);
+    store(passes::offsetOfView(parameterSize, kinds.size()), &*view, sizeof *view);
     kinds.emplace(place, kindOf(*texture));
   }
+}
+
+void BoundTextures::store(size_t offset, const void* bytes, size_t size) {
+  chunks_.resize(alignUp(offset + size, sizeof(Chunk)) / sizeof(Chunk));
+  std::memcpy(reinterpret_cast<std::byte*>(chunks_.data()) + offset, bytes, size);
 }
 
 }  // namespace ocelot::runtime

@@ -81,7 +81,7 @@ KernelForms::Form& KernelForms::adapt(emulator::Launch& launch, const BoundTextu
       textures.kinds.empty() || launch.isSerial() ? nullptr : formFor(plain, textures.kinds);
   if (form == nullptr) return plain;
   launch.executable = &form->executable;
-  launch.parameters = textures.parameters.data();
+  launch.parameters = textures.parameters();
   return *form;
 }
 

@@ -81,7 +81,10 @@ Value* Access::pointerIfActive(unsigned first, unsigned groupSize) const {
 
 IndexedAccess Access::indexed() const {
   const Shape& shape = address_.shape;
-  IndexedAccess access{.elementBits = bits, .count = count, .isIndivisible = isIndivisible()};
+  IndexedAccess access{.elementBits = bits,
+                       .count = count,
+                       .isVolatile = isVolatile(),
+                       .isIndivisible = isIndivisible()};
   if (shape.hasIndex() && shape.main.isUniform()) {
     access.base = e.CreateIntToPtr(address_.main[0], e.getPtrTy());
     access.indices = e.vectorOf(shape.index, address_.index);

@@ -7,26 +7,30 @@ using llvm::Value;
 
 constexpr unsigned kWordBytes = 4;
 
-/// x86 takes 32-bit indices to be signed.
-IndexedAccess withSignedIndices(Emitter& e, IndexedAccess access) {
-  if (!access.areIndicesSigned && access.indices->getType()->getScalarSizeInBits() == 32) {
-    access.indices = e.CreateXor(access.indices, uint64_t{1} << 31);
-    access.base = e.offsetBy(access.base, int64_t(access.scale << 31));
-    access.areIndicesSigned = true;
-  }
-  return access;
+bool hasNarrowIndices(const IndexedAccess& access) {
+  return access.indices->getType()->getScalarSizeInBits() == 32;
 }
 
+/// In integers, since the base may be null, and LLVM takes any offset from that for invalid.
+Value* addressesOf(Emitter& e, const IndexedAccess& access) {
+  return e.CreateAdd(
+      e.CreateVectorSplat(e.lanes, e.CreatePtrToInt(access.base, e.getInt64Ty())),
+      e.CreateMul(e.CreateIntCast(access.indices, e.vectorType(64), access.areIndicesSigned),
+                  llvm::ConstantInt::get(e.vectorType(64), access.scale)));
+}
+
+/// The instruction has a base, signed indices, and a scale of 1, 2, 4 or 8.
 Value* pointersOf(Emitter& e, const IndexedAccess& access) {
-  // LLVM takes any offset from a null pointer for invalid.
-  if (llvm::isa<llvm::Constant>(access.base))
-    return e.CreateIntToPtr(
-        e.CreateAdd(e.CreateVectorSplat(e.lanes, e.CreatePtrToInt(access.base, e.getInt64Ty())),
-                    e.CreateMul(e.CreateSExt(access.indices, e.vectorType(64)),
-                                llvm::ConstantInt::get(e.vectorType(64), access.scale))),
-        llvm::FixedVectorType::get(e.getPtrTy(), e.lanes));
-  return e.CreateGEP(llvm::ArrayType::get(e.getInt8Ty(), access.scale), access.base,
-                     access.indices);
+  if (llvm::isa<llvm::Constant>(access.base) || access.scale > 8 ||
+      !std::has_single_bit(access.scale))
+    return e.CreateIntToPtr(addressesOf(e, access),
+                            llvm::FixedVectorType::get(e.getPtrTy(), e.lanes));
+  llvm::Type* step = llvm::ArrayType::get(e.getInt8Ty(), access.scale);
+  if (access.areIndicesSigned || !hasNarrowIndices(access))
+    return e.CreateGEP(step, access.base, access.indices);
+  constexpr uint64_t kBias = uint64_t{1} << 31;
+  return e.CreateGEP(step, e.offsetBy(access.base, int64_t(access.scale * kBias)),
+                     e.CreateXor(access.indices, kBias));
 }
 
 Value* gather(Emitter& e, const IndexedAccess& access) {
@@ -35,38 +39,55 @@ Value* gather(Emitter& e, const IndexedAccess& access) {
                               llvm::Constant::getNullValue(type));
 }
 
-Value* gatherFromWords(Emitter& e, const IndexedAccess& access) {
-  const unsigned bytes = access.elementBits / 8;
-  llvm::Type* indexType = access.indices->getType();
-  const auto splat = [&](Value* scalar) {
-    return e.CreateVectorSplat(e.lanes, e.CreateTrunc(scalar, indexType->getScalarType()));
-  };
-  // How many bytes of its word come before each lane's element.
-  Value* skipped =
-      e.CreateAnd(e.CreateAdd(splat(e.CreatePtrToInt(access.base, e.getInt64Ty())),
-                              e.CreateMul(access.indices, splat(e.getInt64(access.scale)))),
-                  kWordBytes - bytes);
-  IndexedAccess words = access;
-  words.elementBits = 8 * kWordBytes;
-  if (access.scale <= bytes) {
-    words.indices = e.CreateSub(access.indices, e.CreateLShr(skipped, access.scale - 1));
-  } else {
-    words.indices = e.CreateSub(e.CreateMul(e.CreateSExt(access.indices, e.vectorType(64)),
-                                            llvm::ConstantInt::get(e.vectorType(64), access.scale)),
-                                e.CreateZExt(skipped, e.vectorType(64)));
-    words.scale = 1;
+/// The aligned words in which the elements of an access start.
+struct Words {
+  IndexedAccess access;
+  Value* skippedBytes;  ///< Those of each word that come before the element
+};
+
+Words wordsOf(Emitter& e, const IndexedAccess& access) {
+  if (!hasNarrowIndices(access) || (access.scale != 1 && access.scale != 2 && access.scale != 4)) {
+    Value* addresses = addressesOf(e, access);
+    return {{.base = llvm::ConstantPointerNull::get(e.getPtrTy()),
+             .indices = e.CreateAnd(addresses, ~uint64_t{kWordBytes - 1}),
+             .elementBits = 8 * kWordBytes},
+            e.CreateAnd(e.CreateTrunc(addresses, e.vectorType(32)), kWordBytes - 1)};
   }
-  return e.CreateTrunc(
-      e.CreateLShr(gather(e, words), e.CreateShl(e.CreateTrunc(skipped, e.vectorType(32)), 3)),
-      e.vectorType(access.elementBits));
+  // Dividing an index before anything is added to it keeps it from wrapping around.
+  const uint64_t indicesPerWord = kWordBytes / access.scale;
+  const int shift = std::countr_zero(indicesPerWord);
+  Value* skippedAtBase = e.CreateAnd(e.CreatePtrToInt(access.base, e.getInt64Ty()), kWordBytes - 1);
+  Value* bytes = e.CreateAdd(
+      e.CreateShl(e.CreateAnd(access.indices, indicesPerWord - 1), std::countr_zero(access.scale)),
+      e.CreateVectorSplat(e.lanes, e.CreateTrunc(skippedAtBase, e.getInt32Ty())));
+  Value* whole = access.areIndicesSigned ? e.CreateAShr(access.indices, shift)
+                                         : e.CreateLShr(access.indices, shift);
+  return {{.base = e.CreatePtrAdd(access.base, e.CreateNeg(skippedAtBase)),
+           .indices = e.CreateAdd(whole, e.CreateLShr(bytes, std::countr_zero(kWordBytes))),
+           .areIndicesSigned = access.areIndicesSigned || shift != 0,
+           .scale = kWordBytes,
+           .elementBits = 8 * kWordBytes},
+          e.CreateAnd(bytes, kWordBytes - 1)};
 }
 
 }  // namespace
 
-Value* emitHardwareGather(Emitter& e, const IndexedAccess& access) {
-  if (!e.features.hasFastGather || access.count != 1 || access.update) return nullptr;
-  const IndexedAccess normal = withSignedIndices(e, access);
-  return access.elementBits < 8 * kWordBytes ? gatherFromWords(e, normal) : gather(e, normal);
+bool suitsHardwareGather(const Emitter& e, const IndexedAccess& load) {
+  return e.features.hasFastGather && load.count == 1 && !load.isVolatile;
+}
+
+Value* emitHardwareGather(Emitter& e, const IndexedAccess& load,
+                          llvm::function_ref<Value*()> otherwise) {
+  if (load.elementBits >= 8 * kWordBytes) return gather(e, load);
+  const Words words = wordsOf(e, load);
+  const auto fromWords = [&] {
+    return e.CreateTrunc(e.CreateLShr(gather(e, words.access), e.CreateShl(words.skippedBytes, 3)),
+                         e.vectorType(load.elementBits));
+  };
+  if (load.elementBits == 8) return fromWords();
+  Value* straddling = e.toMask(
+      e.CreateICmpEQ(words.skippedBytes, llvm::ConstantInt::get(e.vectorType(32), kWordBytes - 1)));
+  return e.emitEither(e.CreateIsNull(e.CreateAnd(straddling, e.mask)), fromWords, otherwise);
 }
 
 }  // namespace ocelot::translator

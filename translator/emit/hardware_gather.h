@@ -11,7 +11,11 @@
 
 namespace ocelot::translator {
 
-/// Returns the loaded elements, or null if the access has no such form.
-llvm::Value* emitHardwareGather(Emitter& e, const IndexedAccess& access);
+bool suitsHardwareGather(const Emitter& e, const IndexedAccess& load);
+
+/// Returns the loaded elements. `otherwise` emits the load for when a half straddles two words, as
+/// a pair of texels may.
+llvm::Value* emitHardwareGather(Emitter& e, const IndexedAccess& load,
+                                llvm::function_ref<llvm::Value*()> otherwise);
 
 }  // namespace ocelot::translator

@@ -247,6 +247,18 @@ Value* loadInPieces(Emitter& emitter, const IndexedAccess& access) {
   return emitter.concatenate(pieces);
 }
 
+Value* callLaneLoop(Emitter& emitter, const IndexedAccess& access, Value* stored) {
+  emitter.store(access.indices, emitter.buffer(0), Emitter::Memory::State);
+  if (stored != nullptr && !access.constantOperand)
+    emitter.store(stored, emitter.buffer(1), Emitter::Memory::State);
+  emitter.callHelper(
+      helperNameOf(access, stored != nullptr),
+      {access.base, emitter.buffer(0), emitter.mask, emitter.buffer(1)},
+      [&](llvm::Function& function) { LoopBuilder(function, access, stored != nullptr).build(); });
+  const bool hasResult = access.update ? access.returnsOldValues : stored == nullptr;
+  return hasResult ? loadInPieces(emitter, access) : nullptr;
+}
+
 }  // namespace
 
 Value* IndexedAccess::addressFor(llvm::IRBuilder<>& builder, Value* start, Value* index) const {
@@ -281,17 +293,10 @@ Value* emitLaneLoop(Emitter& emitter, const IndexedAccess& access, Value* stored
                                  llvm::FixedVectorType::get(emitter.getIntNTy(access.elementBits),
                                                             emitter.lanes * access.count));
   }
-  if (Value* gathered = stored == nullptr ? emitHardwareGather(emitter, access) : nullptr)
-    return gathered;
-  emitter.store(access.indices, emitter.buffer(0), Emitter::Memory::State);
-  if (stored != nullptr && !access.constantOperand)
-    emitter.store(stored, emitter.buffer(1), Emitter::Memory::State);
-  emitter.callHelper(
-      helperNameOf(access, stored != nullptr),
-      {access.base, emitter.buffer(0), emitter.mask, emitter.buffer(1)},
-      [&](llvm::Function& function) { LoopBuilder(function, access, stored != nullptr).build(); });
-  const bool hasResult = access.update ? access.returnsOldValues : stored == nullptr;
-  return hasResult ? loadInPieces(emitter, access) : nullptr;
+  const auto byHelper = [&] { return callLaneLoop(emitter, access, stored); };
+  return stored == nullptr && suitsHardwareGather(emitter, access)
+             ? emitHardwareGather(emitter, access, byHelper)
+             : byHelper();
 }
 
 }  // namespace ocelot::translator

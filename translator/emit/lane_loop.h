@@ -2,14 +2,15 @@
 
 // Gathers and scatters: the general form of an access, for addresses that follow no pattern.
 //
-// The region stores the lanes' indices and data in scratch buffers, and calls a helper function
+// Most loads use the CPU's own gather, if that is fast (hardware_gather.h). For the rest,
+// the region stores the lanes' indices and data in scratch buffers, and calls a helper function
 // such as `gather.1xb32.s32.by4` (one 32-bit element per lane, signed 32-bit indices, a scale of
 // 4). All accesses of one kind share the helper, which preserves the caller's registers, so each
 // costs only a few instructions to compile.
 //
 // If enough lanes are active, the helper works in chunks of eight, and uses one vector access for a
-// chunk whose addresses turn out to be consecutive. Otherwise it loops over the active lanes. It is
-// about as fast as a hardware gather. Stores and updates take effect in the order of the lanes.
+// chunk whose addresses turn out to be consecutive. Otherwise it loops over the active lanes.
+// Stores and updates take effect in the order of the lanes.
 
 #include "translator/emit/emitter.h"
 
@@ -25,7 +26,8 @@ struct IndexedAccess {
   bool areIndicesSigned = false;
   uint64_t scale = 1;
   unsigned elementBits = 0;
-  unsigned count = 1;          ///< The elements in each lane's packet
+  unsigned count = 1;  ///< The elements in each lane's packet
+  bool isVolatile = false;
   bool isIndivisible = false;  ///< Each lane's access is an atomic one
   /// The operation of an atomic that needs no lock; see `unlockedAtomicOf`.
   std::optional<llvm::AtomicRMWInst::BinOp> update{};

@@ -47,10 +47,7 @@ struct Corners {
 
 /// Whether every texel has a 32-bit offset, and there is a first one for lanes outside to load.
 inline bool canBeReadInPlace(const Texture& texture, const Image& image) {
-  const auto [width, height, depth] = image.size;
-  const size_t size = texture.format.bytes() * width + image.rowPitch * (height - 1) +
-                      image.slicePitch * (depth - 1);
-  return width != 0 && size <= UINT32_MAX;
+  return image.size[0] != 0 && texture.bytesSpannedBy(image) <= UINT32_MAX;
 }
 
 /// The largest texel that can be read in pairs, in bytes.
