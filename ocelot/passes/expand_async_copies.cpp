@@ -1,5 +1,7 @@
 #include "ocelot/passes/expand_async_copies.h"
 
+#include <ranges>
+
 #include "ocelot/passes/emission.h"
 
 namespace ocelot::passes {
@@ -9,10 +11,10 @@ using namespace kernel;
 
 /// The last of the operations that writes the value. Null if none does.
 const Operation* lastWriterOf(const Value& value, std::span<const Operation> operations) {
-  const auto found = std::find_if(operations.rbegin(), operations.rend(), [&](const auto& each) {
-    return !value.isConstant && std::ranges::count(each.results, value.reg()) != 0;
-  });
-  return found != operations.rend() ? &*found : nullptr;
+  for (const Operation& operation : std::views::reverse(operations))
+    if (!value.isConstant && std::ranges::count(operation.results, value.reg()) != 0)
+      return &operation;
+  return nullptr;
 }
 
 /// The offset in the window, if `earlier` ends by computing the host address from one.

@@ -1,5 +1,7 @@
 #include "ocelot/passes/inline_samplers.h"
 
+#include <ranges>
+
 #include "ocelot/passes/code_ranges.h"
 #include "ocelot/passes/emission.h"
 #include "ocelot/passes/remove_dead_code.h"
@@ -81,9 +83,9 @@ bool inlineSamplers(Kernel& kernel, const SamplerKinds& kinds) {
   });
   if (uses.empty() || uses.size() > kMaxInlinedSamplers) return false;
   // From the last, so that the places of the others hold.
-  for (auto use = uses.rbegin(); use != uses.rend(); ++use) {
-    const auto kind = kinds.find(use->handle);
-    inlineSampler(kernel, use->place, kind->second,
+  for (const HandleUse& use : std::views::reverse(uses)) {
+    const auto kind = kinds.find(use.handle);
+    inlineSampler(kernel, use.place, kind->second,
                   offsetOfView(kernel.parameterSize, size_t(std::distance(kinds.begin(), kind))));
   }
   kernel.parameterSize = offsetOfView(kernel.parameterSize, kinds.size());

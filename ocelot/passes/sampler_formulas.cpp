@@ -158,7 +158,7 @@ class SamplerBuilder {
 
   Expression promote(const Expressions& words, unsigned channel) const {
     const unsigned bits = 8 * kind_.format.channelBytes;
-    const Expression word = resize(words[channel * bits / 32], 32);
+    Expression word = resize(words[channel * bits / 32], 32);
     if (bits == 32) return word;
     const bool isSigned = kind_.format.kind == TexelFormat::Kind::Signed;
     Expression value = bitField(word, channel * bits % 32, bits, isSigned);

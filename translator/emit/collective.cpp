@@ -42,8 +42,7 @@ LaneValue vote(Emitter& e, const Operation& operation, const Sources<LaneValue>&
 
 /// `redux` of integers.
 Value* reduceMembers(Emitter& e, const Operation& operation, const Sources<LaneValue>& sources) {
-  return reduceLanes(e, *integerUpdateOf(operation), e.vectorOf(sources.a()),
-                     activeMembers(e, sources));
+  return reduceLanes(e, updateOf(operation), e.vectorOf(sources.a()), activeMembers(e, sources));
 }
 
 /// `redux` of floats. Flipping the magnitudes of negative numbers orders all numbers as signed

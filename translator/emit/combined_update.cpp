@@ -23,8 +23,7 @@ class CombinedUpdateEmitter {
         operands_(e_.vectorOf(sources.data())),
         size_(bytesOf(operation.type())),
         number_(emulator::reductionNumber(operation.mnemonic.modifiers()[0], operation.type())),
-        update_(isFloat(operation.type()) ? llvm::AtomicRMWInst::FAdd
-                                          : *integerUpdateOf(operation)),
+        update_(updateOf(operation)),
         header_(e_.CreateIntToPtr(e_.input(kernel::Input::CombinedUpdates), e_.getPtrTy())) {}
 
   Value* emit() {

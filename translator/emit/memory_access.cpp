@@ -336,9 +336,10 @@ std::optional<llvm::AtomicRMWInst::BinOp> unlockedAtomicOf(const Operation& oper
       operation.sourcesNamed(OperandName::Data).size() != 1)
     return std::nullopt;
   const Type type = operation.type();
-  if (type == Type::F32 || type == Type::F64) return Update::FAdd;
-  if (ptx::isFloat(ptx::elementOf(type))) return std::nullopt;
-  return integerUpdateOf(operation);
+  if (type != Type::F32 && type != Type::F64 && ptx::isFloat(ptx::elementOf(type)))
+    return std::nullopt;
+  const Update update = updateOf(operation);
+  return update != Update::BAD_BINOP ? std::optional(update) : std::nullopt;
 }
 
 LaneValues emitMemoryAccess(Emitter& emitter, const Operation& operation,

@@ -8,16 +8,16 @@ namespace ocelot::translator {
 
 using Update = llvm::AtomicRMWInst::BinOp;
 
-std::optional<Update> integerUpdateOf(const Operation& operation) {
+Update updateOf(const Operation& operation) {
   const bool hasSign = isSigned(operation.type());
-  if (operation.has(Modifier::Add)) return Update::Add;
+  if (operation.has(Modifier::Add)) return isFloat(operation.type()) ? Update::FAdd : Update::Add;
   if (operation.has(Modifier::And)) return Update::And;
   if (operation.has(Modifier::Or)) return Update::Or;
   if (operation.has(Modifier::Xor)) return Update::Xor;
   if (operation.has(Modifier::Exch)) return Update::Xchg;
   if (operation.has(Modifier::Min)) return hasSign ? Update::Min : Update::UMin;
   if (operation.has(Modifier::Max)) return hasSign ? Update::Max : Update::UMax;
-  return std::nullopt;
+  return Update::BAD_BINOP;
 }
 
 llvm::Value* reduceLanes(Emitter& e, Update update, llvm::Value* values, llvm::Value* lanes) {

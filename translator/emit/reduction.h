@@ -6,8 +6,9 @@
 
 namespace ocelot::translator {
 
-/// What an `atom` or a `redux` does to integers, if LLVM has an operation for it.
-std::optional<llvm::AtomicRMWInst::BinOp> integerUpdateOf(const Operation& operation);
+/// What an `atom`, `red` or `redux` of integers, or a sum of floats, does. BAD_BINOP if LLVM has no
+/// operation for it.
+llvm::AtomicRMWInst::BinOp updateOf(const Operation& operation);
 
 /// Combines the elements of `values` whose bits are set in `lanes`. `update` is a sum, a bitwise
 /// operation, a minimum or a maximum.
