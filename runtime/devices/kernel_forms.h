@@ -4,9 +4,9 @@
 //
 // A kernel has one general form. A launch of many threads gets the form that the specialising
 // passes (ocelot/passes/pipeline.h) make for its size of thread block, if they change anything.
-// A launch of any size with textures gets a form for their kinds too (bound_textures.h).
-// Both engines run that form, so the launch can still switch between them. Each form has compiled
-// variants of its own (kernel_variants.h).
+// A launch of any size that uses textures gets a form for their kinds too (bound_textures.h).
+// Both engines run the chosen form, so the launch can still switch between them. Each form has
+// compiled variants of its own (kernel_variants.h).
 //
 //     blur<<<dim3(4, 4), dim3(16, 16)>>>        the general form, since the launch is small
 //     blur<<<dim3(120, 68), dim3(16, 16)>>>     a reshaped form, as 15 x 544 blocks of 128 x 2

@@ -14,9 +14,9 @@ ocelot::PciAddress pciAddressOf(const Platform& platform, int device) {
           unsigned(properties.pciDeviceID)};
 }
 
-/// If the driver is older than its own toolkit, NVIDIA Warp hands it machine code, from a static
-/// copy of the compiler whose PTX cannot be kept. So it is told its toolkit's version, and hands
-/// over PTX.
+/// NVIDIA Warp loads PTX only if the driver is as new as the toolkit that built Warp. Otherwise it
+/// makes machine code, with a static compiler whose PTX cannot be kept. So Warp is told that
+/// version.
 int driverVersionFor(const void* caller) {
   Dl_info place{};
   void* library =
