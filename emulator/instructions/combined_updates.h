@@ -90,10 +90,10 @@ class CombinedUpdates {
     return isOpen_;
   }
 
-  static uint32_t slotOfLine(uint32_t line) {
+  static uint32_t slotOf(uint64_t address) {
+    const auto line = uint32_t(address / kLineSize);
     return (line + line / kSlots * kSlotsBetweenRounds) % kSlots;
   }
-  static uint32_t slotOf(uint64_t address) { return slotOfLine(uint32_t(address / kLineSize)); }
   /// The tag of a misaligned address matches no line.
   static uint64_t tagOf(uint64_t address, uint64_t size, uint8_t reductionNumber) {
     return (address & ~(kLineSize - size)) ^ (uint64_t{reductionNumber} << 56);

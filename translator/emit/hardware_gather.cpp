@@ -11,19 +11,11 @@ bool hasNarrowIndices(const IndexedAccess& access) {
   return access.indices->getType()->getScalarSizeInBits() == 32;
 }
 
-/// In integers, since the base may be null, and LLVM takes any offset from that for invalid.
-Value* addressesOf(Emitter& e, const IndexedAccess& access) {
-  return e.CreateAdd(
-      e.CreateVectorSplat(e.lanes, e.CreatePtrToInt(access.base, e.getInt64Ty())),
-      e.CreateMul(e.CreateIntCast(access.indices, e.vectorType(64), access.areIndicesSigned),
-                  llvm::ConstantInt::get(e.vectorType(64), access.scale)));
-}
-
 /// The instruction has a base, signed indices, and a scale of 1, 2, 4 or 8.
 Value* pointersOf(Emitter& e, const IndexedAccess& access) {
   if (llvm::isa<llvm::Constant>(access.base) || access.scale > 8 ||
       !std::has_single_bit(access.scale))
-    return e.CreateIntToPtr(addressesOf(e, access),
+    return e.CreateIntToPtr(access.integerAddressFor(e, access.indices),
                             llvm::FixedVectorType::get(e.getPtrTy(), e.lanes));
   llvm::Type* step = llvm::ArrayType::get(e.getInt8Ty(), access.scale);
   if (access.areIndicesSigned || !hasNarrowIndices(access))
@@ -47,7 +39,7 @@ struct Words {
 
 Words wordsOf(Emitter& e, const IndexedAccess& access) {
   if (!hasNarrowIndices(access) || (access.scale != 1 && access.scale != 2 && access.scale != 4)) {
-    Value* addresses = addressesOf(e, access);
+    Value* addresses = access.integerAddressFor(e, access.indices);
     return {{.base = llvm::ConstantPointerNull::get(e.getPtrTy()),
              .indices = e.CreateAnd(addresses, ~uint64_t{kWordBytes - 1}),
              .elementBits = 8 * kWordBytes},

@@ -267,6 +267,15 @@ Value* IndexedAccess::addressFor(llvm::IRBuilder<>& builder, Value* start, Value
                                builder.getInt64(scale)));
 }
 
+Value* IndexedAccess::integerAddressFor(llvm::IRBuilder<>& builder, Value* index) const {
+  llvm::Type* wide = index->getType()->getWithNewBitWidth(64);
+  Value* start = builder.CreatePtrToInt(base, builder.getInt64Ty());
+  if (wide->isVectorTy()) start = builder.CreateVectorSplat(lengthOf(index), start);
+  return builder.CreateAdd(start,
+                           builder.CreateMul(builder.CreateIntCast(index, wide, areIndicesSigned),
+                                             llvm::ConstantInt::get(wide, scale)));
+}
+
 Value* IndexedAccess::areConsecutive(llvm::IRBuilder<>& builder, Value* vector) const {
   llvm::Type* type = vector->getType()->getScalarType();
   llvm::SmallVector<llvm::Constant*, kWarpSize> steps;

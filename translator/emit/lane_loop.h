@@ -37,6 +37,9 @@ struct IndexedAccess {
   /// Whether any indices could make the lanes' packets adjacent, given the scale.
   bool canBeConsecutive() const { return elementBits / 8 * count % scale == 0; }
   llvm::Value* addressFor(llvm::IRBuilder<>& builder, llvm::Value* start, llvm::Value* index) const;
+  /// For one index or a vector of them. It is an integer, since `base` may be null, and LLVM takes
+  /// any offset from a null pointer for invalid.
+  llvm::Value* integerAddressFor(llvm::IRBuilder<>& builder, llvm::Value* index) const;
   /// Emits the test that a vector of indices names adjacent packets.
   llvm::Value* areConsecutive(llvm::IRBuilder<>& builder, llvm::Value* vector) const;
 };

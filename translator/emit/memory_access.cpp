@@ -289,12 +289,7 @@ class AccessEmitter : Access {
       const IndexedAccess access = indexed();
       const SpilledVector indices(e, access.indices);
       return accessPossibleLanes([&](unsigned lane) {
-        // In integers, since the base may be null, and LLVM takes any offset from that for invalid.
-        Value* offset =
-            e.CreateMul(e.CreateIntCast(indices[lane], e.getInt64Ty(), access.areIndicesSigned),
-                        e.getInt64(access.scale));
-        return e.CreateIntToPtr(e.CreateAdd(e.CreatePtrToInt(access.base, e.getInt64Ty()), offset),
-                                e.getPtrTy());
+        return e.CreateIntToPtr(access.integerAddressFor(e, indices[lane]), e.getPtrTy());
       });
     };
     return e.emitEither(e.areAllPossibleActive(), unrolled, laneByLane);
