@@ -86,6 +86,5 @@ OCELOT_NVML_ABSENT(nvmlDeviceGetNumGpuCores)
 OCELOT_NVML_ABSENT(nvmlDeviceGetAccountingMode)
 OCELOT_NVML_ABSENT(nvmlDeviceGetProcessUtilization)
 OCELOT_NVML_ABSENT(nvmlDeviceGetSamples)
-OCELOT_NVML_ABSENT(nvmlDeviceGetFieldValues)
 
 }  // namespace ocelot::nvml

@@ -58,6 +58,20 @@ struct Utilization {
   unsigned memory;
 };
 
+/// `nvmlFieldValue_t`
+struct FieldValue {
+  static constexpr unsigned kNvLinkCount = 91;
+  static constexpr unsigned kUnsignedType = 1;
+
+  unsigned field = 0;
+  unsigned scope = 0;
+  int64_t microsecondsSince1970 = 0;
+  int64_t latency = 0;
+  unsigned type = 0;
+  Status status = Status::Success;
+  uint64_t value = 0;
+};
+
 extern "C" {
 
 Status nvmlInit_v2();

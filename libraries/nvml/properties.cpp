@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 #include <sched.h>
 
+#include <chrono>
 #include <cstddef>
 #include <cstring>
+#include <span>
 
 #include "libraries/nvml/session.h"
 #include "ocelot/support/device_identity.h"
@@ -107,6 +109,21 @@ Status nvmlDeviceGetCurrPcieLinkWidth(const Device* device, unsigned* lanes) {
   return answer(device, lanes, 16);
 }
 OCELOT_NVML_ALIAS(nvmlDeviceGetMaxPcieLinkWidth, nvmlDeviceGetCurrPcieLinkWidth);
+
+// XLA logs an error for each device whose NVLinks it cannot count.
+Status nvmlDeviceGetFieldValues(const Device* device, int count, FieldValue* values) {
+  return withDevice(device, [&](const Settings&) {
+    require(count >= 0, Status::InvalidArgument);
+    const auto now = std::chrono::system_clock::now().time_since_epoch();
+    for (FieldValue& each : std::span(&out(values), size_t(count)))
+      each = {.field = each.field,
+              .scope = each.scope,
+              .microsecondsSince1970 = now / std::chrono::microseconds(1),
+              .type = FieldValue::kUnsignedType,
+              .status =
+                  each.field == FieldValue::kNvLinkCount ? Status::Success : Status::NotSupported};
+  });
+}
 
 // For each of these, 0 is the truth: the default compute mode, the highest performance state, an
 // unknown brand, and a feature that is off.

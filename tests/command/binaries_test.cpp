@@ -234,6 +234,13 @@ TEST_F(Binaries, ThatLoadCurandAreNotWarned) {
   expectPasses(ocelot({"run", binary("with_curand")}));
 }
 
+TEST_F(Binaries, SeeAFutureGpuOnlyIfTheyAreCurand) {
+  const std::string other = binary("libsees_future_gpu.so");
+  const std::string curand = scratch / "libcurand.so.10";
+  std::filesystem::copy(other, curand);
+  EXPECT_EQ(ocelot({"run", binary("open_libraries"), curand, other}).out, "PASS\nFAIL\n");
+}
+
 TEST_F(Binaries, ThatLoadSeveralGpuLibrariesGetOneWarning) {
   std::string preload = "LD_PRELOAD=";
   for (const char* name :

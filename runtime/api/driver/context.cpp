@@ -183,7 +183,8 @@ CUresult cuDevicePrimaryCtxSetFlags(CUdevice dev, unsigned flags) {
 
 CUresult cuDevicePrimaryCtxGetState(CUdevice dev, unsigned* flags, int* active) {
   return withDevice(dev, [&](const VirtualDevice& device) {
-    out(flags) = device.primaryContext.flags;
+    // That flag is implicit, and XLA complains of one that it has not set.
+    out(flags) = device.primaryContext.flags & ~unsigned{CU_CTX_MAP_HOST};
     out(active) = device.primaryContext.isActive ? 1 : 0;
   });
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <filesystem>
 
 #include "ocelot/binary/capability.h"
 #include "ocelot/binary/cubin.h"
@@ -58,14 +59,28 @@ bool isDeviceRuntime(const ptx::Module& module) {
   throw CudaError(cudaErrorNoKernelImageForDevice);
 }
 
+/// The file of the program or library that has this address among its contents, or empty.
+std::string pathOfObjectAt(const void* address) {
+  std::string path;
+  intercept::forEachLoadedObject([&](const intercept::LoadedObject& object) {
+    if (!object.memoryAt(reinterpret_cast<uintptr_t>(address)).empty()) path = object.path();
+  });
+  return path;
+}
+
+/// Adds the library that holds an image to its name, since that is what the user must replace.
+std::string withOwner(const std::string& name, const void* image) {
+  const std::string path = pathOfObjectAt(image);
+  return path.empty()
+             ? name
+             : fmt::format("{}, from {},", name, std::filesystem::weakly_canonical(path).string());
+}
+
 }  // namespace
 
 std::string describeMissingPtxAt(const void* image, unsigned computeCapability) {
   if (image == nullptr) return binary::describeMissingPtx({}, computeCapability, {});
-  std::string path;
-  intercept::forEachLoadedObject([&](const intercept::LoadedObject& object) {
-    if (!object.memoryAt(reinterpret_cast<uintptr_t>(image)).empty()) path = object.path();
-  });
+  const std::string path = pathOfObjectAt(image);
   return binary::describeMissingPtx(
       binary::fatBinariesAt(image).value_or(std::vector<binary::FatBinary>()), computeCapability,
       binary::MappedFile(path.c_str()).bytes(), path);
@@ -129,7 +144,8 @@ void Linker::add(const void* image, const std::string& name) {
   const auto containers = binary::fatBinariesAt(image);
   if (!containers) return addText(static_cast<const char*>(image), name);
   if (!addContainers(*containers, binary::linkedFatBinaryAt(image), name))
-    failForLackOfPtx(name, describeMissingPtxAt(image, options_.computeCapability));
+    failForLackOfPtx(withOwner(name, image),
+                     describeMissingPtxAt(image, options_.computeCapability));
 }
 
 void Linker::add(binary::Bytes file, const std::string& name) {
@@ -139,7 +155,7 @@ void Linker::add(binary::Bytes file, const std::string& name) {
   }
   if (binary::isCubin(file)) {
     binary::PtxTexts modules = binary::ptxInCubin(file);
-    if (modules.empty()) failForLackOfPtx(name, kCubinWithoutPtx);
+    if (modules.empty()) failForLackOfPtx(withOwner(name, file.data()), kCubinWithoutPtx);
     for (std::string& text : modules) addSource(name, std::move(text), true);
     registers_.merge(binary::registerCountsIn(file));
     cubinArchitecture_ = binary::architectureOfCubin(file);

@@ -25,6 +25,13 @@ void* loadReplacementFor(Version version) {
   return library;
 }
 
+/// The name of the function in Ocelot's runtime that serves an entry point.
+const char* replacementOf(const EntryPoint& entry, const LoadedObject& object) {
+  if (object.stem() == "libcurand" && entry.name == "cudaDeviceGetAttribute")
+    return "ocelotGetAttributeForCurand";
+  return entry.name.data();  // NOLINT(bugprone-suspicious-stringview-data-usage)
+}
+
 std::vector<Patch> patchesForRuntime(const LoadedObject& object, const ElfFile& file) {
   const auto [entries, version] = findRuntime(object, file);
   void* replacementRuntime = loadReplacementFor(version);
@@ -32,8 +39,7 @@ std::vector<Patch> patchesForRuntime(const LoadedObject& object, const ElfFile& 
     return reinterpret_cast<uintptr_t>(::dlsym(replacementRuntime, name));
   };
   std::vector<uintptr_t> targets;
-  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
-  for (const EntryPoint& entry : entries) targets.push_back(find(entry.name.data()));
+  for (const EntryPoint& entry : entries) targets.push_back(find(replacementOf(entry, object)));
   targets.push_back(find("ocelotFailAsUnsupported"));
   const std::vector<uintptr_t> forwarders =
       forwardersTo(targets, object.path(), int(1000 * version.major + 10 * version.minor),

@@ -68,6 +68,11 @@ if(EXISTS "${CUDA_LIBRARY_DIR}/libcurand.so")
   link(with_curand -Xlinker "--no-as-needed,-rpath,${CUDA_LIBRARY_DIR}" -lcurand)
 endif()
 
+add_library(sees_future_gpu OBJECT sees_future_gpu.cpp)
+target_link_libraries(sees_future_gpu PRIVATE CUDA::headers)
+set(object "$<TARGET_OBJECTS:sees_future_gpu>")
+link(libsees_future_gpu.so -shared DEPENDS sees_future_gpu)
+
 # A plug-in with a copy of NCCL that it does not export.
 add_library(nccl_check OBJECT nccl_check.cpp)
 add_library(nccl_double OBJECT nccl_double.cpp)

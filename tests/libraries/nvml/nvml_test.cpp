@@ -130,6 +130,14 @@ TEST_F(Nvml, SaysWhatTheDeviceLacks) {
     EXPECT_EQ(callByName(name, deviceAt(0), 0U, &value), Status::NotSupported) << name;
 }
 
+TEST_F(Nvml, AnswersEachFieldOnItsOwn) {
+  std::array<FieldValue, 2> values{{{.field = 1}, {.field = FieldValue::kNvLinkCount, .value = 7}}};
+  EXPECT_EQ(callByName("nvmlDeviceGetFieldValues", deviceAt(0), 2, values.data()), Status::Success);
+  EXPECT_EQ(values[0].status, Status::NotSupported);
+  EXPECT_EQ(values[1].status, Status::Success);
+  EXPECT_EQ(values[1].value, 0);
+}
+
 TEST_F(Nvml, RefusesBadArguments) {
   const Device* device = nullptr;
   std::array<char, 8> text{};

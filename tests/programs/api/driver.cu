@@ -106,6 +106,7 @@ void checkContexts() {
   DRIVER(cuDevicePrimaryCtxRetain(&current, 1));
   DRIVER(cuDevicePrimaryCtxGetState(1, &flags, &isActive));
   CHECK_EQ(isActive, 1);
+  CHECK_EQ(flags, 0u);
   DRIVER(cuDevicePrimaryCtxRelease(1));
   DRIVER(cuDevicePrimaryCtxGetState(1, &flags, &isActive));
   CHECK_EQ(isActive, 0);
