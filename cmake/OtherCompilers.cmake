@@ -17,3 +17,9 @@ if(NOT NVCC12)
 endif()
 
 find_program(CLANG clang++-22)
+
+find_program(NVCC_NEWEST nvcc HINTS "$ENV{XDG_CACHE_HOME}" "$ENV{HOME}/.cache"
+             PATH_SUFFIXES ocelot/cuda-13.5/nvidia/cu13/bin NO_DEFAULT_PATH)
+if(NOT NVCC_NEWEST)
+  message(WARNING "There is no nvcc 13.5, so the tests of PTX 9.1 to 9.5 will be skipped. Set NVCC_NEWEST to one.")
+endif()

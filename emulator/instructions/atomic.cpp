@@ -331,7 +331,9 @@ Handler updateMemoryHandler(const Operation& operation) {
   case Type::F16x2: return halfAtomic<Type::F16>(name, type);
   case Type::Bf16:
   case Type::Bf16x2: return halfAtomic<Type::Bf16>(name, type);
-  case Type::F32: return atomicWith<SingleAddition>();
+  case Type::F32:
+    return operation.has(Modifier::Noftz) ? atomicWith<PlainAddition<float, uint32_t>>()
+                                          : atomicWith<SingleAddition>();
   case Type::F64: return atomicWith<DoubleAddition>();
   default:
     if (bitsOf(type) == 16) {

@@ -59,14 +59,18 @@ struct SingleAddition {
   }
 };
 
-struct DoubleAddition {
-  using Bits = uint64_t;
+/// `atom.add.f64`, or `atom.add.noftz.f32`.
+template <class Float, class Word>
+struct PlainAddition {
+  using Bits = Word;
 
   Bits operator()(const AtomicInputs<Bits>& inputs) const {
-    return std::bit_cast<Bits>(std::bit_cast<double>(inputs.old) +
-                               std::bit_cast<double>(inputs.operand));
+    return std::bit_cast<Bits>(std::bit_cast<Float>(inputs.old) +
+                               std::bit_cast<Float>(inputs.operand));
   }
 };
+
+using DoubleAddition = PlainAddition<double, uint64_t>;
 
 /// `add`, `min` or `max` of f16 or bf16. f32 is wide enough that rounding twice is harmless.
 template <Modifier Name, Type Format>

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <regex>
 
 #include "ocelot/binary/elf_file.h"
 #include "ocelot/support/child_process.h"
@@ -14,6 +15,13 @@
 
 namespace ocelot::binary {
 namespace {
+
+/// The PTX with another number in its `.version` directive.
+std::string withVersion(std::string text, std::string_view version) {
+  const size_t start = text.find_first_of("0123456789", text.find(".version"));
+  if (start == std::string::npos) return text;
+  return text.replace(start, text.find_first_not_of("0123456789.", start) - start, version);
+}
 
 /// The section `.nv.info` is a list of these. Only an attribute of the sized format has a payload,
 /// which follows it; the others keep their value in `size`.
@@ -100,7 +108,14 @@ RegisterUse countRegistersWithPtxas(const std::string& ptxas, std::string_view t
     command.emplace_back("--compile-only");
   command.insert(command.begin(), {ptxas, "--verbose", "--gpu-name", target, "--entry", kernel,
                                    "-o", folder / "kernel.cubin", folder / "module.ptx"});
-  const ProcessResult outcome = runAndCapture(command);
+  ProcessResult outcome = runAndCapture(command);
+  // Most PTX from a newer compiler uses nothing new.
+  if (std::smatch newest;
+      outcome.status != 0 &&
+      std::regex_search(outcome.err, newest, std::regex("current version is '([0-9.]+)'"))) {
+    writeFile(folder / "module.ptx", withVersion(std::string(text), newest[1].str()));
+    outcome = runAndCapture(command);
+  }
   if (outcome.status != 0) throw InputError(outcome.err.substr(0, outcome.err.find('\n')));
   const std::string cubin = readFile(folder / "kernel.cubin");
   const RegisterCounts counts = registerCountsIn(std::as_bytes(std::span(cubin)));

@@ -123,6 +123,7 @@ OPERATION(CpAsyncArrive, "", "address:64", "reads:shared writes:shared orders")
 
 // Bulk copies and clusters. All addresses are host addresses, and `mbarrier` is 0 for a copy that
 // has none. `mask` has a bit for each block of a multicast, or for each byte under `.cp_mask`.
+// Under `.ignore_oob`, its low and high halves count the bytes to leave out at the start and the end.
 #define BULK(opcode) \
   OPERATION(opcode, "", "address:64 sourceAddress:64 size:32 mbarrier:64 mask:32", \
             "reads:any writes:any orders")

@@ -1,6 +1,7 @@
 #include "ocelot/lowering/arithmetic.h"
 
 #include "ocelot/lowering/floating_point.h"
+#include "ocelot/lowering/packed_integers.h"
 
 namespace ocelot::lowering {
 namespace {
@@ -115,11 +116,51 @@ Value lowerBitField(Builder& builder, const Mnemonic& mnemonic, Values sources) 
   return builder.compute(mnemonic, std::move(sources));
 }
 
+/// The low half of a carry-less product. Each factor is split into four parts that keep every
+/// fourth bit. In an ordinary product of two parts, carries then reach only the bits between.
+Value lowerCarrylessProduct(Builder& builder, Value a, Value b) {
+  const auto partOf = [&](Value whole, unsigned part) {
+    return builder.apply(Opcode::And, whole, u64(uint64_t{0x1111111111111111} << part % 4));
+  };
+  Values partsOfA;
+  Values partsOfB;
+  for (unsigned part = 0; part < 4; ++part) {
+    partsOfA.push_back(partOf(a, part));
+    partsOfB.push_back(partOf(b, part));
+  }
+  Value product = u64(0);
+  for (unsigned part = 0; part < 4; ++part) {
+    Value sum = u64(0);
+    for (unsigned ofA = 0; ofA < 4; ++ofA)
+      sum = builder.apply(Opcode::Xor, sum,
+                          builder.apply(Opcode::Mul, partsOfA[ofA], partsOfB[(part - ofA) % 4]));
+    product = builder.apply(Opcode::Or, product, partOf(sum, part));
+  }
+  return product;
+}
+
+/// Reversing the factors reverses the 127 bits of their product, which gives the high half.
+Value lowerClmad(Builder& builder, const Mnemonic& mnemonic, const Values& sources) {
+  const bool isHigh = mnemonic.has(Modifier::Hi);
+  const auto reversedIfHigh = [&](Value value) {
+    return isHigh ? builder.compute({Opcode::Brev, Type::B64}, {value}) : value;
+  };
+  const Value a = reversedIfHigh(sources[0]);
+  const Value b = reversedIfHigh(sources[1]);
+  const Value product = reversedIfHigh(lowerCarrylessProduct(builder, a, b));
+  return builder.apply(Opcode::Xor, builder.apply(Opcode::Shr, product, u32(isHigh ? 1 : 0)),
+                       sources[2]);
+}
+
 Value lowerInteger(Builder& builder, Mnemonic mnemonic, Values sources, Value carry) {
   const Value first = sources[0];
   const Value zero = Value::constant(0, first.bits);
   switch (mnemonic.opcode()) {
+  case Opcode::Clmad: return lowerClmad(builder, mnemonic, sources);
   case Opcode::Add:
+    if (mnemonic.has(Modifier::Sat) && mnemonic.type() == Type::U32)
+      return builder.add(first, builder.apply(Opcode::Min, sources[1], builder.invert(first)));
+    [[fallthrough]];
   case Opcode::Sub:
     if (!mnemonic.has(Modifier::Cc)) break;
     [[fallthrough]];
@@ -172,6 +213,9 @@ Values lowerLop3(Builder& builder, const Mnemonic& mnemonic, const Values& sourc
 }  // namespace
 
 Values lowerArithmetic(Builder& builder, const Mnemonic& mnemonic, Values sources, Value carry) {
+  if (const Type element = elementOf(mnemonic.type());
+      element != mnemonic.type() && isInteger(element))
+    return {lowerPackedIntegers(builder, mnemonic, sources)};
   switch (mnemonic.opcode()) {
   case Opcode::Setp: return lowerComparison(builder, mnemonic, mnemonic.type(), sources);
   case Opcode::Set: return {lowerSet(builder, mnemonic, sources)};

@@ -57,7 +57,17 @@ Values sourcesOfBulkCopy(Builder& builder, Operands& operands,
   const auto address = [&](size_t index) {
     return hostAddressAt(builder, operands, instruction, index);
   };
-  return {address(0), address(1), operands.read(instruction.operands[2], Type::U32)[0],
+  const auto word = [&](size_t index) {
+    return operands.read(instruction.operands[index], Type::U32)[0];
+  };
+  if (instruction.mnemonic.has(Modifier::IgnoreOob)) {
+    const auto count = [&](size_t index) {
+      return builder.resize(builder.apply(Opcode::Min, word(index), u32(UINT16_MAX)), 16);
+    };
+    return {address(0), address(1), word(2), address(5),
+            builder.pack(Values{count(3), count(4)}, 16)};
+  }
+  return {address(0), address(1), word(2),
           instruction.mnemonic.has(Modifier::CompleteTx) ? address(3) : u64(0),
           maskOperandOf(builder, operands, instruction)};
 }

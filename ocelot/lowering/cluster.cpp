@@ -55,6 +55,7 @@ void lowerAsynchronousStore(Builder& builder, Operands& operands,
                 std::move(sources));
     return;
   }
+  if (mnemonic.type() == Type::B128) mnemonic.setType(0, Type::B64);  // It was read as two halves
   sources.insert(sources.begin(), hostAddressAt(builder, operands, instruction, 0));
   sources.push_back(hostAddressAt(builder, operands, instruction, 2));
   builder.emit(mnemonic, {}, std::move(sources));

@@ -1,5 +1,7 @@
 #include "ocelot/lowering/floating_point.h"
 
+#include <numbers>
+
 #include "ocelot/kernel/tensor_map.h"
 
 namespace ocelot::lowering {
@@ -80,6 +82,17 @@ Value lowerCoarseReciprocal(Builder& builder, Opcode opcode, Value value) {
   return builder.select(isNan(builder, result, Type::F64), u64(0x7FFFFFFF00000000), coarse(result));
 }
 
+/// The angle within half a turn of zero. Dropping the whole turns is exact.
+Value radiansOfTurns(Builder& builder, Value turns) {
+  const Value whole =
+      converted(builder, {Opcode::Cvt, Type::F32, {Modifier::Rni}}, Type::F32, turns);
+  // The subtraction would lose the sign of a zero.
+  const Value rest = builder.select(builder.compare(Modifier::Eq, whole, u32(0), Type::F32), turns,
+                                    builder.compute({Opcode::Sub, Type::F32}, {turns, whole}));
+  return builder.compute({Opcode::Mul, Type::F32},
+                         {rest, u32(std::bit_cast<uint32_t>(2 * std::numbers::pi_v<float>))});
+}
+
 /// The mnemonic has no `.ftz`, `.sat` or `.relu`.
 Value lowerWithoutClamps(Builder& builder, Mnemonic mnemonic, Values sources) {
   switch (mnemonic.opcode()) {
@@ -88,6 +101,11 @@ Value lowerWithoutClamps(Builder& builder, Mnemonic mnemonic, Values sources) {
   case Opcode::Rcp:
   case Opcode::Rsqrt: return lowerReciprocal(builder, mnemonic, sources[0]);
   case Opcode::Testp: return builder.compute(mnemonic, std::move(sources), 1);
+  case Opcode::Sin:
+  case Opcode::Cos:
+    if (mnemonic.has(Modifier::InTurns)) sources[0] = radiansOfTurns(builder, sources[0]);
+    mnemonic.remove(Modifier::InTurns);
+    break;
   case Opcode::Mad: mnemonic.setOpcode(Opcode::Fma); break;
   case Opcode::Div:
     if (mnemonic.has(Modifier::Approx))

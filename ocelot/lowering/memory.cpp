@@ -84,6 +84,7 @@ Mnemonic accessMnemonic(const Mnemonic& written) {
     access.add(written.firstOf({And, Or, Xor, Add, Inc, Dec, Min, Max, Cas}).value_or(Exch));
     copyOrdering(access, written);
     if (written.has(SharedCluster)) access.add(SharedCluster);
+    if (written.has(Noftz) && written.type() == Type::F32) access.add(Noftz);
     access.add(written.type());
     return access;
   }

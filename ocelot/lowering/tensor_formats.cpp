@@ -42,12 +42,10 @@ class TensorConversion {
     return builder_.pack(fields, 8);
   }
 
-  Value fromFixedPoint() {
+  Value toScaledBfloats() {
     Values fields;
     for (unsigned half = 0; half < 2; ++half) {
-      const Value steps = builder_.resize(builder_.extract(sources_[0], half, 8), 32, true);
-      const Value value = arithmetic(
-          Opcode::Mul, converted(Type::F32, Type::S32, steps, {Modifier::Rn}), power(-6));
+      const Value value = widenedField(half);
       fields.push_back(finallyConverted(Type::Bf16, arithmetic(Opcode::Mul, value, scaleOf(half))));
     }
     return builder_.pack(fields, 16);
@@ -75,6 +73,18 @@ class TensorConversion {
     conversion.add(to);
     conversion.add(Type::F32);
     return lowerConversion(builder_, conversion, {value});
+  }
+
+  /// A field of the first source, as an f32.
+  Value widenedField(unsigned half) {
+    const Type pair = mnemonic_.type(1);
+    const Value field = builder_.extract(sources_[0], half, bitsOf(pair) / 2);
+    if (pair != Type::S2f6x2)
+      return converted(Type::F32, Type::F16,
+                       converted(Type::F16, elementOf(pair), field, {Modifier::Rn}));
+    const Value steps = builder_.resize(field, 32, true);
+    return arithmetic(Opcode::Mul, converted(Type::F32, Type::S32, steps, {Modifier::Rn}),
+                      power(-6));
   }
 
   Value scaleOf(unsigned half) {
@@ -133,7 +143,9 @@ std::optional<Value> lowerTensorConversion(Builder& builder, const Mnemonic& mne
   TensorConversion conversion(builder, mnemonic, sources);
   if (mnemonic.has(Modifier::Rs)) return conversion.roundStochastically();
   if (mnemonic.type(0) == Type::S2f6x2) return conversion.toFixedPoint();
-  if (mnemonic.type(1) == Type::S2f6x2) return conversion.fromFixedPoint();
+  if (mnemonic.type(0) == Type::Bf16x2 && isPair(mnemonic.type(1)) &&
+      mnemonic.type(1) != Type::Ue8m0x2)
+    return conversion.toScaledBfloats();
   return std::nullopt;
 }
 

@@ -52,7 +52,7 @@ class AtomicCombiner {
   bool isCombinable(const Operation& operation) const {
     using enum Modifier;
     if (operation.opcode() != Opcode::Atom || !operation.results.empty() ||
-        !mayTouchGlobal(operation) || operation.has(Release))
+        !mayTouchGlobal(operation) || operation.has(Release) || operation.has(Noftz))
       return false;
     if (operation.type() == Type::F32 || operation.type() == Type::F64)
       return operation.has(Add) && kernel_.exactCapability == 0;

@@ -39,7 +39,8 @@ bool isSameConversionInBothModes(const Operation& conversion,
 bool isSameInBothModes(const Operation& operation, const analysis::Subnormals& subnormals) {
   if (std::ranges::none_of(operation.mnemonic.types(), ptx::isFloat)) return true;
   const auto mayBeSubnormal = [&](const Value& source) { return subnormals.mayBeIn(source); };
-  if (operation.opcode() == Opcode::Atom) return !operation.isSharedOrLocal();
+  if (operation.opcode() == Opcode::Atom)
+    return !operation.isSharedOrLocal() && !operation.has(Modifier::Noftz);
   if (!operation.isPure())
     return std::ranges::none_of(analysis::sumsOfHalfProduct(operation), mayBeSubnormal);
   switch (operation.opcode()) {

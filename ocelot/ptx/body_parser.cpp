@@ -58,6 +58,8 @@ class BodyParser {
   void parseDirective() {
     if (lexer_.takeSuffix("loc")) {
       body_.statements.emplace_back(parseLocDirective());
+    } else if (lexer_.takeSuffix("loc_intermediate")) {
+      parseSourceLine();  // Nothing shows a compiler's intermediate code
     } else if (lexer_.takeSuffix("pragma")) {
       body_.statements.emplace_back(parsePragma(lexer_));
     } else {

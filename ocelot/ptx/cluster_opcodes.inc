@@ -24,7 +24,8 @@ SET("Blocks", "u16?multicast::cluster")
 SET("Datacenter", "sm_100f or sm_101f or sm_110f")
 SET("BulkTypes", "inc|dec : u32; and|or|xor : b32|b64; b32|b64 : and|or|xor; add : -s64")
 SET("BulkReduction",
-    "$BulkTypes; f32|f64 : add; add f16|bf16 : noftz; noftz : add f16|bf16")
+    "$BulkTypes; f32|f64 : add; add f16|bf16 : noftz; noftz : add f16|bf16|f32;"
+    "noftz f32 : 9.4")
 SET("Multimem",
     ": sm_90 8.1; relaxed|acquire|release : $scope; $scope : relaxed|acquire|release;"
     "$fp8|$fp8x2|$fp8x4 : $Datacenter or sm_120a or sm_121a; f16|bf16|$fp8x2 : $vec; $fp8 : v4|v8;"
@@ -40,6 +41,7 @@ OPCODE(Mapa, "mapa", Pure, "shared::cluster? u32|u64 = >0 0 u32 : sm_90 7.8; : l
 OPCODE(Getctarank, "getctarank", Pure, "shared::cluster? u32|u64 = >u32 0 : sm_90 7.8; : lax more")
 OPCODE(StAsync, "st.async", Write,
        "weak|cluster? shared::cluster? $complete v2|v4? $word|$double = [] 0v [] : sm_90 8.1;"
+       "weak|cluster? shared::cluster? $complete b128 = [] 0 [] : sm_90 9.2;"
        "mmio? release gpu|sys global? b8|u8|s8|$data = [] 0 : sm_100 8.7;"
        "$double : -v4; : lax more")
 OPCODE(RedAsync, "red.async", Write,
@@ -57,18 +59,20 @@ OPCODE(QueryCancel, "clusterlaunchcontrol.query_cancel", Pure,
 
 // Bulk copies
 OPCODE(CpAsyncBulk, "cp.async.bulk", Write,
-       "shared::cluster< global $complete multicast::cluster? L2::cache_hint? = "
+       "weak? shared::cluster< global $complete multicast::cluster? L2::cache_hint? = "
        "[] [] $Bytes [] $Blocks $Policy;"
-       "shared::cta< global $complete L2::cache_hint? = [] [] $Bytes [] $Policy : 8.6;"
-       "$topeer = [] [] $Bytes [];"
-       "$store L2::cache_hint? cp_mask? = [] [] $Bytes $Policy u16?cp_mask;"
-       ": sm_90 8.0 lax; cp_mask : sm_100 8.6; $scope : more")
+       "weak? shared::cta< global $complete L2::cache_hint? = [] [] $Bytes [] $Policy : 8.6;"
+       "weak? shared::cta< global $complete L2::cache_hint? ignore_oob = "
+       "[] [] $Bytes u32(0-15) u32(0-15) [] $Policy : 9.2;"
+       "weak? $topeer = [] [] $Bytes [];"
+       "weak? $store L2::cache_hint? cp_mask? = [] [] $Bytes $Policy u16?cp_mask;"
+       ": sm_90 8.0 lax; cp_mask : sm_100 8.6; weak : 9.3; $scope : more")
 OPCODE(CpReduceBulk, "cp.reduce.async.bulk", Write,
-       "$topeer add|min|max|inc|dec|and|or|xor b32|u32|s32 = [] [] $Bytes [];"
-       "$topeer add u64 = [] [] $Bytes [];"
-       "$store L2::cache_hint? add|min|max|inc|dec|and|or|xor noftz? "
+       "relaxed? cta|cluster? $topeer add|min|max|inc|dec|and|or|xor b32|u32|s32 = "
+       "[] [] $Bytes []; relaxed? cta|cluster? $topeer add u64 = [] [] $Bytes [];"
+       "relaxed? $scope? $store L2::cache_hint? add|min|max|inc|dec|and|or|xor noftz? "
        "b32|b64|$int32|f16|bf16|f32|f64 = [] [] $Bytes $Policy;"
-       "$BulkReduction; : sm_90 8.0 lax more")
+       "$BulkReduction; : sm_90 8.0 lax more; relaxed|$scope : 9.3")
 OPCODE(CpAsyncTensor, "cp.async.bulk.tensor", Write,
        "$dim $load tile? = [] [*] [] $Blocks $Policy;"
        "2d $load tile::gather4 = [] [*] [] $Blocks $Policy;"
@@ -95,7 +99,8 @@ OPCODE(TensorPrefetch, "cp.async.bulk.prefetch.tensor", Hint,
        "3d|4d|5d L2 global $wide L2::cache_hint? = [*] u16*2 $Policy;"
        ": sm_90 8.0 lax more; tile::gather4|$wide : $Datacenter")
 OPCODE(BulkCommit, "cp.async.bulk.commit_group", Hint, "= : sm_90 8.0")
-OPCODE(BulkWait, "cp.async.bulk.wait_group", Hint, "read? = u32# : sm_90 8.0")
+OPCODE(BulkWait, "cp.async.bulk.wait_group", Hint,
+       "read? = u32# : sm_90 8.0; sync_restrict::proxy::async = u32# : sm_90 9.5")
 OPCODE(StBulk, "st.bulk", Write,
        "weak? shared::cta? = [] u64(0-16777216/8) u64#(0);"
        "weak? shared::cta? = [] u32% u64#(0); : sm_100 8.6 lax")
@@ -121,9 +126,11 @@ OPCODE(MultimemLd, "multimem.ld_reduce", Read,
        "$Multimem; acc::f32 : 8.2; acc::f32|acc::f16 : add; : more")
 OPCODE(MultimemSt, "multimem.st", Write,
        "$multistore b32|b64|$int32|f64 = [] 0;"
+       "^async release gpu|sys global? b8|u8|s8|$data = [] 0 : sm_100 9.3;"
        "$multistore $vec? f32|$half|$fp8|$fp8x2|$fp8x4 = [] 0v; $Multimem; : more")
 OPCODE(MultimemRed, "multimem.red", Write,
        "$multireduce and|or|xor b32|b64 = [] 0; $multireduce min|max $int32 = [] 0;"
+       "^async release gpu|sys global? add u32|s32|u64 = [] 0 : sm_100 9.3;"
        "$multireduce add u32|s32|u64|f64 = [] 0; $multireduce add $vec? f32|$half = [] 0v;"
        "$Multimem; : more")
 OPCODE(MultimemCopy, "multimem.cp.async.bulk", Write,

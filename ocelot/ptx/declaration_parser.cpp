@@ -20,7 +20,18 @@ constexpr uint32_t kMaxRangeSize = 65536;
 constexpr auto kFunctionDirectives = std::to_array<std::string_view>(
     {"maxnreg", "maxntid", "reqntid", "minnctapersm", "maxnctapersm", "noreturn", "abi_preserve",
      "abi_preserve_control", "reqnctapercluster", "explicitcluster", "maxclusterrank",
-     "blocksareclusters"});
+     "blocksareclusters", "minperctamemory"});
+
+/// The names or numbers of the languages that a function was written in.
+void skipLanguages(Lexer& lexer) {
+  do {
+    if (lexer.peek().kind == Token::Kind::Number) {
+      lexer.take();
+    } else {
+      lexer.expect(Token::Kind::String, "a language");
+    }
+  } while (lexer.takeSymbol(","));
+}
 
 unsigned parseAlignment(Lexer& lexer) {
   const Position start = lexer.peek().position;
@@ -252,6 +263,10 @@ Signature parseSignature(Lexer& lexer, std::string& name) {
   while (lexer.peek().kind == Token::Kind::Suffix) {
     if (lexer.takeSuffix("pragma")) {
       parsePragma(lexer);  // A function's pragmas are only hints to ptxas
+      continue;
+    }
+    if (lexer.takeSuffix("language")) {
+      skipLanguages(lexer);
       continue;
     }
     if (std::ranges::find(kFunctionDirectives, lexer.peek().text) == kFunctionDirectives.end())

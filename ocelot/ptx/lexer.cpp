@@ -84,6 +84,13 @@ std::string_view Lexer::skipBracketed(char open, char close) {
   return inside;
 }
 
+void Lexer::skipPast(std::string_view end) {
+  const size_t found = text_.find(end, cursor_);
+  if (found == std::string_view::npos) fail(next_.position, fmt::format("no `{}` follows", end));
+  while (cursor_ < found + end.size()) advance();
+  scan();
+}
+
 std::string_view Lexer::takeLine() {
   const size_t start = next_.offset;
   skipToLineEnd();

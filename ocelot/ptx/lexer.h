@@ -50,6 +50,8 @@ class Lexer {
   /// Skips from the next token, which must be `open`, past the matching `close`, without making
   /// tokens. Returns the text between the two.
   std::string_view skipBracketed(char open, char close);
+  /// Skips from the next token past `end`, over text that need not be PTX.
+  void skipPast(std::string_view end);
   /// Consumes and returns the text from the next token to the end of its line.
   std::string_view takeLine();
 

@@ -88,6 +88,8 @@ class ModuleParser {
       parseFile();
     } else if (lexer_.peek().isSuffix("section")) {
       parseSection();
+    } else if (lexer_.takeSuffix("nv_intermediate_source_section")) {
+      skipIntermediateSources();
     } else if (lexer_.peek().isSymbol("@@")) {
       module_.debugData.push_back(lexer_.takeLine());
     } else if (lexer_.takeSuffix("pragma")) {
@@ -124,6 +126,16 @@ class ModuleParser {
       lexer_.failExpecting("a section name");
     lexer_.take();
     module_.debugData.emplace_back(start, lexer_.skipBracketed('{', '}').end() + 1);
+  }
+
+  /// Each `.code_block` ends with raw text, whose braces and quotes need not match.
+  void skipIntermediateSources() {
+    lexer_.expectSymbol("{");
+    while (lexer_.peek().isSuffix("code_block")) {
+      lexer_.skipPast(".source_end");
+      lexer_.expectSymbol("}");
+    }
+    lexer_.expectSymbol("}");
   }
 
   uint32_t parseFunctionName() {

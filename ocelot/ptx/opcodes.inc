@@ -52,6 +52,7 @@ SET("bits", "b16|b32|b64")
 SET("data", "$bits|$int|f32|f64")
 SET("half", "f16|f16x2|bf16|bf16x2")
 SET("bfloat", "bf16|bf16x2")
+SET("bytes", "u8x4|s8x4")
 SET("fp8", "e4m3|e5m2")
 SET("fp8x2", "e4m3x2|e5m2x2")
 SET("tiny", "e2m1x2|e2m3x2|e3m2x2")
@@ -75,6 +76,7 @@ SET("param", "param|param::entry|param::func")
 SET("private", "const|local|$param")
 SET("space", "global|$private|$shared")
 SET("window", "global|const|local|param|param::entry|$shared")
+SET("phase", "phase_type::primary|phase_type::conditional")
 SET("cache", "ca|cg|cs|lu|cv|wb|wt")
 SET("evict1", "L1::evict_normal|L1::evict_unchanged|L1::evict_first|L1::evict_last|L1::no_allocate")
 SET("evict2", "L2::evict_normal|L2::evict_first|L2::evict_last")
@@ -96,6 +98,7 @@ SET("Barrier", "u32(0-15)")
 SET("Threads", "u32(0-4294967264/32)")
 SET("Arrivals", "u32(1-4294967295)")
 SET("Blackwell", "sm_100f or sm_101f or sm_110f or sm_120f")
+SET("PackedBytes", "sm_107f 9.4 or sm_120f 9.2")
 
 // Clauses that several opcodes share. `Everywhere` applies to all.
 SET("Everywhere",
@@ -110,6 +113,7 @@ SET("Arithmetic",
 SET("Comparison", "ftz : f16|f16x2|f32; $bfloat : -ftz sm_90 7.8; f16|f16x2 : sm_53 4.2")
 SET("Extremum",
     "$int|u16x2|s16x2|f64 = >0 0 0; relu s32|s16x2 = >0 0 0 : sm_90 8.0;"
+    "u8x4 = >0 0 0 : $PackedBytes; relu? s8x4 = >0 0 0 : $PackedBytes;"
     "ftz? NaN? f32|$half = >0 0 0; ftz? NaN? xorsign abs f32|$half = >0 0 0 : sm_86 7.2;"
     "ftz? NaN? abs? f32 = >0 0 0 0 : sm_100 8.8; $half : sm_80 7.0; $bfloat : -ftz")
 SET("Access",
@@ -139,11 +143,12 @@ SET("Simd", ": sm_30 3.0; sat : -add")
 // Arithmetic
 OPCODE(Add, "add", Pure,
        "$int|u16x2|s16x2 = >0 0 0; sat s32 = >0 0 0; cc $int32 = >0 0 0;"
+       "sat? $bytes = >0 0 0 : $PackedBytes; sat u32|u16x2|s16x2 = >0 0 0 : $PackedBytes;"
        "$rnd? ftz? sat? f32|f32x2|f64 = >0 0 0; rn? ftz? sat? $half = >0 0 0;"
        "$rnd? sat? f32 f16 = >0 1 0 : sm_100 8.6; $rnd? sat? f32 bf16 = >0 b16 0 : sm_100 8.6;"
        "$Arithmetic; $bfloat : sm_90 7.8")
 OPCODE(Sub, "sub", Pure,
-       "$int = >0 0 0; sat s32 = >0 0 0; cc $int32 = >0 0 0;"
+       "$int = >0 0 0; sat s32 = >0 0 0; cc $int32 = >0 0 0; sat? $bytes = >0 0 0 : $PackedBytes;"
        "$rnd? ftz? sat? f32|f32x2|f64 = >0 0 0; rn? ftz? sat? $half = >0 0 0;"
        "$rnd? sat? f32 f16 = >0 1 0 : sm_100 8.6; $rnd? sat? f32 bf16 = >0 b16 0 : sm_100 8.6;"
        "$Arithmetic; $bfloat : sm_90 7.8")
@@ -165,12 +170,14 @@ OPCODE(Rem, "rem", Pure, "$int = >0 0 0")
 OPCODE(Abs, "abs", Pure,
        "s16|s32|s64|f64|$bfloat = >0 0; ftz? f32 = >0 0; ftz? f16|f16x2 = >0 0 : sm_53 6.5")
 OPCODE(Neg, "neg", Pure,
-       "s16|s32|s64|f64|$bfloat = >0 0; ftz? f32 = >0 0; ftz? f16|f16x2 = >0 0 : sm_53 6.0")
+       "s16|s32|s64|f64|$bfloat = >0 0; ftz? f32 = >0 0; ftz? f16|f16x2 = >0 0 : sm_53 6.0;"
+       "s8x4 = >0 0 : $PackedBytes")
 OPCODE(Min, "min", Pure, "$Extremum")
 OPCODE(Max, "max", Pure, "$Extremum")
 OPCODE(Addc, "addc", Pure, "cc? $int32 = >0 0 0; $Carry")
 OPCODE(Subc, "subc", Pure, "cc? $int32 = >0 0 0; $Carry")
 OPCODE(Madc, "madc", Pure, "^lo|hi cc? $int32 = >0 0 0 0 : 3.0; $Carry")
+OPCODE(Clmad, "clmad", Pure, "lo|hi u64 = >0 0 0 0 : sm_80 9.3")
 OPCODE(Mul24, "mul24", Pure, "^lo|hi u32|s32 = >0 0 0")
 OPCODE(Mad24, "mad24", Pure, "^lo|hi u32|s32 = >0 0 0 0; ^hi sat s32 = >0 0 0 0")
 OPCODE(Sad, "sad", Pure, "$int = >0 0 0 0")
@@ -183,8 +190,8 @@ OPCODE(Copysign, "copysign", Pure, "f32|f64 = >0 0 0")
 OPCODE(Rcp, "rcp", Pure, "approx|$rnd ftz? f32|f64 = >0 0; approx f64 : ftz")
 OPCODE(Sqrt, "sqrt", Pure, "approx|$rnd ftz? f32 = >0 0; $rnd f64 = >0 0")
 OPCODE(Rsqrt, "rsqrt", Pure, "approx ftz? f32|f64 = >0 0; ftz f64 : 4.0")
-OPCODE(Sin, "sin", Pure, "approx ftz? f32 = >0 0")
-OPCODE(Cos, "cos", Pure, "approx ftz? f32 = >0 0")
+OPCODE(Sin, "sin", Pure, "approx ftz? f32 = >0 0; approx 2pi ftz f32 = >0 0 : 9.5")
+OPCODE(Cos, "cos", Pure, "approx ftz? f32 = >0 0; approx 2pi ftz f32 = >0 0 : 9.5")
 OPCODE(Lg2, "lg2", Pure, "approx ftz? f32 = >0 0")
 OPCODE(Ex2, "ex2", Pure,
        "approx ftz? f32 = >0 0; approx f16|f16x2 = >0 0 : sm_75 7.0;"
@@ -225,6 +232,8 @@ OPCODE(Set, "set", Pure,
        "$fcmp and|or|xor? ftz? u16|s16|u32|s32 f16 = >0 1 1 pred?and|or|xor : 6.5;"
        "$fcmp and|or|xor? ftz? u32|s32 f16x2 = >0 1 1 pred?and|or|xor : 6.5;"
        "$fcmp and|or|xor? u16|s16|u32|s32|bf16 bf16 = >0 1 1 pred?and|or|xor;"
+       "$ordered|$unsigned u8x4|u16x2 = >0 0 0 : sm_107f 9.4;"
+       "$ordered s8x4|s16x2 = >0 0 0 : sm_107f 9.4;"
        "$fcmp and|or|xor? u32|s32|bf16x2 bf16x2 = >b32 1 1 pred?and|or|xor; $Comparison")
 OPCODE(Setp, "setp", Pure,
        "$cmp and|or|xor? ftz? $data = >pred_& 0 0 pred?and|or|xor;"
@@ -269,7 +278,9 @@ OPCODE(Cvt, "cvt", Pure,
        "rn satfinite relu? scaled::n2::ue8m0? s2f6x2 f32 = >0 1 1 b16?scaled::n2::ue8m0;"
        "rn satfinite relu? scaled::n2::ue8m0? s2f6x2 bf16x2 = >0 1 b16?scaled::n2::ue8m0;"
        "rn satfinite? relu? scaled::n2::ue8m0? bf16x2 s2f6x2 = >0 1 b16?scaled::n2::ue8m0;"
-       "rs : sm_100a 8.7 or sm_103a;"
+       "rn satfinite? relu? scaled::n2::ue8m0? bf16x2 $fp8x2|$tiny = >0 1 b16?scaled::n2::ue8m0 : "
+       "sm_100f 9.2 or sm_110f 9.2 or sm_120f 9.2;"
+       "rs : sm_100a 8.7 or sm_103a lax;"
        "s2f6x2 : sm_100a 9.1 or sm_103a 9.1 or sm_110a 9.1 or sm_120a 9.1 or sm_121a 9.1;"
        "ftz : f32; satfinite f16|$bfloat|f16x2|tf32 -$fp8x2 : sm_70 8.1;"
        "$fp8x2 : sm_90 7.8 or sm_89 8.1; $tiny|ue8m0x2 : $Blackwell")
@@ -282,7 +293,7 @@ OPCODE(Isspacep, "isspacep", Pure, "$window = >pred u32+; const : 3.1; $param : 
 // Memory
 OPCODE(Ld, "ld", Read,
        "weak|volatile|relaxed|acquire? mmio? $scope? $space? ca|cg|cs|lu|cv? nc? $hints $prefetch? "
-       "$vec? $memory = >0+v [] $Policy; $Access;"
+       "$vec? proxy::readonly? $memory = >0+v [] $Policy; $Access; proxy::readonly : sm_90 9.4;"
        "nc : global -weak|volatile|relaxed|acquire|lu|cv sm_32 3.1")
 OPCODE(Ldu, "ldu", Read, "global? v2|v4? $memory = >0+v []; b128 : -v2|v4; $double : -v4")
 OPCODE(St, "st", Write,
@@ -296,11 +307,13 @@ OPCODE(Atom, "atom", Write,
        "$atomic L2::cache_hint? min|max $int32 = >0_ [] 0 $Policy;"
        "$atomic L2::cache_hint? add u32|s32|u64|f64 = >0_ [] 0 $Policy;"
        "$atomic L2::cache_hint? add v2|v4? f32 = >0v_ [] 0v $Policy;"
+       "$atomic L2::cache_hint? add noftz v2|v4? f32 = >0v_ [] 0v $Policy : sm_90 9.4;"
        "$atomic L2::cache_hint? add|min|max noftz $vec? $half = >0v_ [] 0v $Policy; $Atomic")
 OPCODE(Red, "red", Write,
        "$reduction and|or|xor b32|b64 = [] 0 $Policy; $reduction inc|dec u32 = [] 0 $Policy;"
        "$reduction min|max $int32 = [] 0 $Policy; $reduction add u32|s32|u64|f64 = [] 0 $Policy;"
        "$reduction add v2|v4? f32 = [] 0v $Policy;"
+       "$reduction add noftz v2|v4? f32 = [] 0v $Policy : sm_90 9.4;"
        "$reduction add|min|max noftz $vec? $half = [] 0v $Policy; $Atomic")
 OPCODE(Membar, "membar", Write,
        "cta|gl|sys =; ^proxy alias = : sm_60 7.5; async : more")
@@ -313,6 +326,9 @@ OPCODE(Fence, "fence", Write,
        "release sync_restrict::shared::cta cluster = : 8.6;"
        "^proxy async::generic acquire sync_restrict::shared::cluster cluster = : 8.6;"
        "^proxy async::generic release sync_restrict::shared::cta cluster = : 8.6;"
+       "^proxy alias acquire|release sys = : sm_90 9.4;"
+       "^proxy async::generic release sync_restrict::shared::cluster::read cluster = : sm_90 9.4;"
+       "alias sync_restrict::read release sys = : sm_90 9.5;"
        "tensormap::generic : lax; async|async::generic|tensormap::generic : more;"
        "sync_restrict::shared::cta|sync_restrict::shared::cluster : more")
 OPCODE(CpAsync, "cp.async", Write,
@@ -327,7 +343,7 @@ OPCODE(CpAsyncWaitAll, "cp.async.wait_all", Hint, "= : sm_80 7.0")
 OPCODE(CpAsyncArrive, "cp.async.mbarrier.arrive", Write, "noinc? $block? b64 = [] : sm_80 7.0")
 OPCODE(Prefetch, "prefetch", Hint,
        "global|local? L1|L2 = []; global? L2::evict_last|L2::evict_normal = [] : sm_80 7.4;"
-       "const|param? tensormap = [] : sm_90 8.0")
+       "const|param? tensormap = [] : sm_90 8.0; global? L1::32B valid_addr = [] : sm_90 9.4")
 OPCODE(Prefetchu, "prefetchu", Hint, "L1 = []")
 OPCODE(Applypriority, "applypriority", Hint, "global? L2::evict_normal = [] u32#(128) : sm_80 7.4")
 OPCODE(Discard, "discard", Hint, "global? L2 = [] u32#(128) : sm_80 7.4")
@@ -373,7 +389,8 @@ OPCODE(Redux, "redux", Collective,
        "sync min|max abs? NaN? f32 = >0 0 u32 : sm_100f; : sm_80 7.0")
 OPCODE(Elect, "elect", Collective, "sync = >u32_&& u32 : sm_90 8.0")
 OPCODE(Activemask, "activemask", Collective, "b32 = >0 : sm_30 6.2")
-OPCODE(MbarrierInit, "mbarrier.init", Write, "$block? b64 = [] u32 : sm_80 7.0")
+OPCODE(MbarrierInit, "mbarrier.init", Write,
+       "$block? b64 = [] u32 : sm_80 7.0; layout::v0|layout::v1 $block? b64 = [] u32 : sm_90 9.3")
 OPCODE(MbarrierInval, "mbarrier.inval", Hint, "$block? b64 = [] : sm_80 7.0")
 OPCODE(MbarrierExpect, "mbarrier.expect_tx", Write,
        "relaxed? cta|cluster? $shared? b64 = [] u32 : sm_90 8.0; $Mbarrier")
@@ -382,13 +399,13 @@ OPCODE(MbarrierComplete, "mbarrier.complete_tx", Write,
 OPCODE(MbarrierArrive, "mbarrier.arrive", Write, "$Arrive")
 OPCODE(MbarrierDrop, "mbarrier.arrive_drop", Write, "$Arrive")
 OPCODE(MbarrierTest, "mbarrier.test_wait", Read,
-       "acquire|relaxed? cta|cluster? $block? b64 = >pred [] u64;"
-       "^parity acquire|relaxed? cta|cluster? $block? b64 = >pred [] u32(0-1) : 7.1;"
-       "$Mbarrier; relaxed : sm_90 8.6")
+       "phase_type::primary? acquire|relaxed? cta|cluster? $block? b64 = >pred [] u64;"
+       "^parity $phase? acquire|relaxed? cta|cluster? $block? b64 = >pred [] u32(0-1) : 7.1;"
+       "$Mbarrier; relaxed : sm_90 8.6; $phase : sm_90 9.3")
 OPCODE(MbarrierTry, "mbarrier.try_wait", Read,
-       "acquire|relaxed? cta|cluster? $block? b64 = >pred [] u64 u32?;"
-       "^parity acquire|relaxed? cta|cluster? $block? b64 = >pred [] u32(0-1) u32?;"
-       ": sm_90 7.8; $Mbarrier; relaxed : 8.6")
+       "phase_type::primary? acquire|relaxed? cta|cluster? $block? b64 = >pred [] u64 u32?;"
+       "^parity $phase? acquire|relaxed? cta|cluster? $block? b64 = >pred [] u32(0-1) u32?;"
+       ": sm_90 7.8; $Mbarrier; relaxed : 8.6; $phase : 9.3")
 OPCODE(MbarrierPending, "mbarrier.pending_count", Pure, "b64 = >u32 u64 : sm_80 7.0")
 OPCODE(Nanosleep, "nanosleep", Hint, "u32 = 0 : sm_70 6.2")
 OPCODE(Griddepcontrol, "griddepcontrol", Hint, "launch_dependents|wait = : sm_90 7.8")

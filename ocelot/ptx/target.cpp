@@ -50,10 +50,10 @@ std::optional<Target> targetNamed(std::string_view name) {
 
 unsigned firstVersionWith(const Target& target) {
   constexpr auto kIntroduced = std::to_array<Target>(
-      {{30, 30},  {32, 40},  {35, 31},  {37, 41}, {50, 40}, {52, 41},  {53, 42},
-       {60, 50},  {61, 50},  {62, 50},  {70, 51}, {72, 61}, {75, 63},  {80, 70},
-       {86, 71},  {87, 74},  {88, 73},  {89, 78}, {90, 78}, {100, 86}, {101, 86},
-       {103, 88}, {110, 90}, {120, 87}, {121, 88}});
+      {{30, 30},  {32, 40},  {35, 31},  {37, 41},  {50, 40}, {52, 41},  {53, 42},
+       {60, 50},  {61, 50},  {62, 50},  {70, 51},  {72, 61}, {75, 63},  {80, 70},
+       {86, 71},  {87, 74},  {88, 73},  {89, 78},  {90, 78}, {100, 86}, {101, 86},
+       {103, 88}, {107, 94}, {110, 90}, {120, 87}, {121, 88}});
   constexpr unsigned kFirstWithArchitectureVariants = 80;
   constexpr unsigned kFirstWithFamilyVariants = 88;
   const auto* known = std::ranges::find(kIntroduced, target.architecture, &Target::architecture);

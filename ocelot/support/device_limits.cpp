@@ -36,6 +36,7 @@ constexpr auto kCapabilities = std::to_array<CapabilityLimits>({
     {100, 2048, 32, 228 << 10, 2},           // Blackwell
     {101, 1536, 24, 228 << 10, 64},          // Thor, as CUDA 12 numbers it
     {103, 2048, 32, 228 << 10, 64},          // Blackwell
+    {107, 1024, 16, 228 << 10, 2},           // The ratio is assumed to be that of 10.0
     {110, 1536, 24, 228 << 10, 64},          // Thor
     {120, 1536, 24, 100 << 10, 64},          // Blackwell
     {121, 1536, 24, 100 << 10, 64},          // Blackwell

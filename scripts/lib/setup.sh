@@ -85,6 +85,16 @@ provide_cuda_12() {
   fi
 }
 
+# The compiler of the newest PTX that Ocelot runs. conda-forge lacks it, so it comes from NVIDIA's wheels.
+provide_newest_cuda() {
+  local prefix="$cache_dir/cuda-13.5"
+  is_cuda 13 "$prefix/nvidia/cu13/bin/nvcc" && return
+  install_packages python3-pip
+  say "Installing nvcc 13.5 into $prefix"
+  python3 -m pip install --quiet --upgrade --target "$prefix" 'cuda-toolkit[nvcc,cudart,cccl]==13.5.1' >&2 ||
+    say "Could not install CUDA 13.5; its tests will be skipped"
+}
+
 # The test of `ocelot debug --dap` checks messages against the protocol's schema, of which debugpy has a copy.
 provide_dap_schema() {
   local prefix="$cache_dir/dap"

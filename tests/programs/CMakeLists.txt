@@ -7,11 +7,12 @@
 #
 # Comments in a program's source say how to build and run it:
 #
-#   // nvcc: FLAGS       one build for each such line; with none, one build without flags
-#   // nvcc12: FLAGS     a further build, by nvcc 12
-#   // with: FILE        a further source file, from the parts/ folder
-#   // ocelot: OPTIONS   more options for `ocelot run`
-#   // gpu: OPTIONS      more options for the runs on the gpu back end
+#   // nvcc: FLAGS          one build for each such line; with none, one build without flags
+#   // nvcc-newest: FLAGS   the same, by nvcc 13.5
+#   // nvcc12: FLAGS        a further build, by nvcc 12
+#   // with: FILE           a further source file, from the parts/ folder
+#   // ocelot: OPTIONS      more options for `ocelot run`
+#   // gpu: OPTIONS         more options for the runs on the gpu back end
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cu)
 list(FILTER sources EXCLUDE REGEX "^parts/")
@@ -24,14 +25,14 @@ set(runs emulator:1 emulator:4 jit:1 jit:4)
 if(CMAKE_CROSSCOMPILING)
   # qemu is slow, and there is no aarch64 device runtime to link with.
   set(runs emulator:4 jit:4)
-  list(FILTER sources EXCLUDE REGEX "dynamic_parallelism|grid_sync_by_handle|libraries/(thrust|curand|repeated)")
+  list(FILTER sources EXCLUDE REGEX "dynamic_parallelism|grid_sync_by_handle|newest/|libraries/(thrust|curand|repeated)")
 endif()
 set(pass "^PASS\n$")
 set(programs)
 foreach(source IN LISTS sources)
   set(path "${CMAKE_CURRENT_SOURCE_DIR}/${source}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
-  file(STRINGS "${path}" builds REGEX "^// nvcc:")
+  file(STRINGS "${path}" builds REGEX "^// nvcc(-newest)?:")
   if(NOT builds)
     set(builds "// nvcc:")
   endif()
@@ -51,16 +52,18 @@ foreach(source IN LISTS sources)
   separate_arguments(gpu_options UNIX_COMMAND "--backend gpu ${gpu_options}")
 
   foreach(build IN LISTS builds cuda12_builds)
-    string(REGEX REPLACE "^// nvcc(12)?: *" "" flags "${build}")
+    string(REGEX REPLACE "^// nvcc(12|-newest)?: *" "" flags "${build}")
     string(REGEX REPLACE "[^A-Za-z0-9_]+" "-" variant "${flags}")
     set(compiler "${NVCC}")
     if(build MATCHES "^// nvcc12:")
       set(compiler "${NVCC12}")
       string(PREPEND variant "-nvcc12")
+    elseif(build MATCHES "^// nvcc-newest:")
+      set(compiler "${NVCC_NEWEST}")
     endif()
     string(REGEX REPLACE "\\.cu$" "${variant}" name "${source}")
     if(NOT compiler)
-      add_test(NAME "${name}" COMMAND "${CMAKE_COMMAND}" -E echo "There is no nvcc 12")
+      add_test(NAME "${name}" COMMAND "${CMAKE_COMMAND}" -E echo "There is no nvcc of that version")
       set_tests_properties("${name}" PROPERTIES SKIP_REGULAR_EXPRESSION "no nvcc")
       continue()
     endif()
@@ -78,7 +81,8 @@ foreach(source IN LISTS sources)
     endforeach()
     ocelot_output_test("${name}:switch" "${pass}" ARGUMENTS run ${options} ${command})
     set_tests_properties("${name}:switch" PROPERTIES ENVIRONMENT OCELOT_TEST_SWITCH_SEED=1)
-    if(CMAKE_CROSSCOMPILING)
+    # The toolkit's ptxas and a driver of its age do not know the newest PTX.
+    if(CMAKE_CROSSCOMPILING OR build MATCHES "^// nvcc-newest:")
       continue()
     endif()
     ocelot_output_test("${name}:stand-in" "${pass}"

@@ -73,6 +73,25 @@ TEST(Parser, ReadsTextAsEditorsSaveIt) {
   EXPECT_EQ(print(ptx::Module("saved", saved)), print(ptx::Module("plain", plain)));
 }
 
+TEST(Parser, SkipsWhatDescribesOtherLanguages) {
+  const ptx::Module module("test.ptx", R"(.version 9.4
+.target sm_80
+.address_size 64
+.nv_intermediate_source_section { .code_block { .ir_name: "TileIR" .sourceFileName: 2
+  .source_begin
+    an odd quote " and brace { // and a comment
+  .source_end
+} }
+.entry k() .language "cuda c++", 7 .maxntid 64 {
+  .loc 1 2 3
+  .loc_intermediate 2 4 6
+  ret;
+})");
+  ASSERT_EQ(module.functions.size(), 1);
+  EXPECT_NE(module.functions[0].signature.directive("maxntid"), nullptr);
+  EXPECT_EQ(module.body(0).statements.size(), 2);
+}
+
 TEST(Verifier, TellsBadOperandsFromUnsupportedInstructions) {
   EXPECT_THAT([] { lowerText(kernelWith("add.s32 %r1, %d1, 1;")); },
               failsWith<InputError>("PTX line 5: operand 2 of `add.s32`"));

@@ -30,10 +30,19 @@ class BulkCopy {
         source_(issue.pointer(OperandName::SourceAddress, lane)),
         size_(uint32_t(issue.read(OperandName::Size, lane))),
         byteMask_(uint32_t(operation_.has(Modifier::CpMask) ? issue.read(OperandName::Mask, lane)
-                                                            : kAllBytes)) {}
+                                                            : kAllBytes)) {
+    if (!operation_.has(Modifier::IgnoreOob)) return;
+    const auto counts = uint32_t(issue.read(OperandName::Mask, lane));
+    ignoredAtStart_ = counts & 0xFFFF;
+    ignoredAtEnd_ = counts >> 16;
+  }
 
   void perform() const {
     requireSizeInUnits(issue_, lane_, size_, kBulkUnit);
+    if (const uint32_t ignored = std::max(ignoredAtStart_, ignoredAtEnd_); ignored >= kBulkUnit)
+      issue_.fail(
+          KernelFault::Kind::IllegalInstruction, lane_,
+          fmt::format("`.ignore_oob` can ignore up to 15 bytes at each end, not {}", ignored));
     if (operation_.mnemonic.spaceOfOperand(1) == ptx::Space::Shared) {
       locateOwnShared(issue_, lane_, source_, size_, kBulkUnit, "the source");
     } else {
@@ -62,10 +71,12 @@ class BulkCopy {
                   fmt::format("{} must be in global memory, not in shared or local memory", what));
   }
 
-  /// Calls `visit(offset, size)` for the bytes that `.cp_mask` lets through.
+  /// Calls `visit(offset, size)` for the bytes that `.cp_mask` or `.ignore_oob` lets through.
   template <class Visitor>
   void forEachPart(Visitor visit) const {
-    if (byteMask_ == kAllBytes) return visit(0, size_);
+    if (size_ <= ignoredAtStart_ + ignoredAtEnd_) return;
+    if (byteMask_ == kAllBytes)
+      return visit(ignoredAtStart_, size_ - ignoredAtStart_ - ignoredAtEnd_);
     for (uint32_t unit = 0; unit < size_; unit += kBulkUnit)
       for (const unsigned byte : SetBits(byteMask_)) visit(unit + byte, 1);
   }
@@ -95,6 +106,8 @@ class BulkCopy {
   const std::byte* source_;
   uint32_t size_;
   uint32_t byteMask_;
+  uint32_t ignoredAtStart_ = 0;
+  uint32_t ignoredAtEnd_ = 0;
 };
 
 void copyInBulk(const Issue& issue) {

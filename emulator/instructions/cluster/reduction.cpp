@@ -7,9 +7,10 @@ namespace {
 
 Operation redOperation(const ptx::Mnemonic& written, Type type) {
   using enum Modifier;
-  return {{Opcode::Atom, type, {written.firstOf({Min, Max, Inc, Dec, And, Or, Xor}).value_or(Add)}},
-          {},
-          {kernel::Value::in(0, 64), kernel::Value::in(1, bitsOf(type))}};
+  ptx::Mnemonic atom(Opcode::Atom, type,
+                     {written.firstOf({Min, Max, Inc, Dec, And, Or, Xor}).value_or(Add)});
+  if (written.has(Noftz)) atom.add(Noftz);
+  return {atom, {}, {kernel::Value::in(0, 64), kernel::Value::in(1, bitsOf(type))}};
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* code, cudaJi
     require(library != nullptr && code != nullptr);
     *library = static_cast<cudaLibrary_t>(
         loadModule(platform, {jitOptions, jitOptionsValues, numJitOptions},
-                   [&](Linker& linker) { linker.add(code, "the loaded image"); }));
+                   [&](Linker& linker) { linker.add(code, Linker::kUnnamedImage); }));
   });
 }
 

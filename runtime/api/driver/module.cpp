@@ -44,7 +44,7 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned numOpt
     require(module != nullptr && image != nullptr);
     *module = static_cast<CUmodule>(
         loadModule(platform, optionsOf(numOptions, options, optionValues),
-                   [&](Linker& linker) { linker.add(image, "the loaded image"); }));
+                   [&](Linker& linker) { linker.add(image, Linker::kUnnamedImage); }));
   }));
 }
 

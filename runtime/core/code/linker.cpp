@@ -68,10 +68,10 @@ std::string pathOfObjectAt(const void* address) {
   return path;
 }
 
-/// Adds the library that holds an image to its name, since that is what the user must replace.
+/// Names the library that holds an image with no name, since that is what the user must replace.
 std::string withOwner(const std::string& name, const void* image) {
   const std::string path = pathOfObjectAt(image);
-  return path.empty()
+  return path.empty() || name != Linker::kUnnamedImage
              ? name
              : fmt::format("{}, from {},", name, std::filesystem::weakly_canonical(path).string());
 }

@@ -30,6 +30,9 @@ std::string describeMissingPtxAt(const void* image, unsigned computeCapability);
 /// is reported, and throws a CudaError.
 class Linker {
  public:
+  /// The name for an image that the program has passed by its address.
+  static constexpr const char* kUnnamedImage = "the loaded image";
+
   /// `ptxasOptions` are the program's options for the JIT compiler, as ptxas spells them.
   explicit Linker(LinkOptions options, std::string ptxasOptions = "")
       : options_(options), ptxasOptions_(std::move(ptxasOptions)) {}
