@@ -14,6 +14,8 @@ using namespace kernel;
 
 /// Each adds 15 to 150 operations to compile.
 constexpr size_t kMaxInlinedSamplers = 64;
+/// With formulas for the edges, each adds more than twice that.
+constexpr size_t kMaxSamplersWithEdges = 16;
 
 struct HandleUse {
   Place place;
@@ -48,21 +50,24 @@ Place endOfUse(const Kernel& kernel, Place start) {
   return {start.block, start.index + (isAccessed ? 2 : 1)};
 }
 
-void inlineSampler(Kernel& kernel, Place place, const SamplerKind& kind, uint32_t viewOffset) {
+/// Returns the new place of the operation, which runs where the formulas do not hold.
+Place inlineSampler(Kernel& kernel, Place place, const SamplerKind& kind, Coverage coverage,
+                    uint32_t viewOffset) {
   const Operation operation = kernel.blocks[place.block].operations[place.index];
-  InlineSampler sampler = buildSampler(kernel, operation, kind, viewOffset);
+  InlineSampler sampler = buildSampler(kernel, operation, kind, coverage, viewOffset);
   const BlockRange range = isolateRange(kernel, place, endOfUse(kernel, place));
   duplicateRange(kernel, range);
 
   BasicBlock& head = kernel.blocks[place.block];
   std::ranges::move(sampler.test, std::back_inserter(head.operations));
   head.condition = Emission(kernel, head.operations, operation.origin)
-                       .compute({Opcode::AllLanes, Type::Pred}, {sampler.isInterior});
+                       .compute({Opcode::AllLanes, Type::Pred}, {sampler.isCovered});
   head.taken = range.first;
   head.next = range.end;
-  std::vector<Operation>& interior = kernel.blocks[range.first].operations;
-  sampler.interior.insert(sampler.interior.end(), interior.begin() + 1, interior.end());
-  interior = std::move(sampler.interior);
+  std::vector<Operation>& covered = kernel.blocks[range.first].operations;
+  sampler.body.insert(sampler.body.end(), covered.begin() + 1, covered.end());
+  covered = std::move(sampler.body);
+  return {range.end, 0};
 }
 
 }  // namespace
@@ -79,14 +84,19 @@ bool inlineSamplers(Kernel& kernel, const SamplerKinds& kinds) {
     const auto kind = kinds.find(use.handle);
     return kind == kinds.end() ||
            !hasSamplerFormulas(kernel, kernel.blocks[use.place.block].operations[use.place.index],
-                               kind->second);
+                               kind->second, Coverage::Interior);
   });
   if (uses.empty() || uses.size() > kMaxInlinedSamplers) return false;
   // From the last, so that the places of the others hold.
   for (const HandleUse& use : std::views::reverse(uses)) {
     const auto kind = kinds.find(use.handle);
-    inlineSampler(kernel, use.place, kind->second,
-                  offsetOfView(kernel.parameterSize, size_t(std::distance(kinds.begin(), kind))));
+    const uint32_t view =
+        offsetOfView(kernel.parameterSize, size_t(std::distance(kinds.begin(), kind)));
+    const Place rest = inlineSampler(kernel, use.place, kind->second, Coverage::Interior, view);
+    if (uses.size() <= kMaxSamplersWithEdges &&
+        hasSamplerFormulas(kernel, kernel.blocks[rest.block].operations[0], kind->second,
+                           Coverage::Everywhere))
+      inlineSampler(kernel, rest, kind->second, Coverage::Everywhere, view);
   }
   kernel.parameterSize = offsetOfView(kernel.parameterSize, kinds.size());
   splitRegisters(kernel);

@@ -10,6 +10,9 @@
 //         rest                              b2: %r2 = tex.1d %rd0, %r1; jump b3
 //                                           b3: rest
 //
+// A filtered fetch gets a second version in b2, for the edges, if the object clamps or has a border
+// of zeros.
+//
 // The launch must find the object before the kernel runs, so this needs a handle that the kernel
 // loads from a fixed place among its parameters or variables. Each object's ImageView is a further
 // parameter. The pass depends on a launch, and so is not among those of pipeline.h.

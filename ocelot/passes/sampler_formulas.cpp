@@ -23,11 +23,12 @@ Expression minus(const Expression& a, const Expression& b) {
 Expression times(const Expression& a, const Expression& b) {
   return floatArithmetic(Opcode::Mul, a, b);
 }
-Expression truncated(const Expression& value) {
-  Mnemonic conversion(Opcode::Cvt, Type::S32, {Modifier::Rzi});
+Expression converted(const Expression& value, Type to, Modifier rounding) {
+  Mnemonic conversion(Opcode::Cvt, to, {rounding});
   conversion.add(Type::F32);
   return {conversion, {value}};
 }
+Expression truncated(const Expression& value) { return converted(value, Type::S32, Modifier::Rzi); }
 
 bool isIndexed(const Operation& fetch) { return fetch.type(1) == Type::S32; }
 
@@ -45,24 +46,48 @@ class SamplerBuilder {
         kind_(kind),
         viewOffset_(viewOffset),
         parameters_(Emission(kernel, code_, operation.origin).read(Input::ParameterBase)),
-        isInterior_(compare(Modifier::Eq, Expression(operation.handle()),
-                            field(offsetof(ImageView, handle), 64))) {}
+        isCovered_(compare(Modifier::Eq, Expression(operation.handle()),
+                           field(offsetof(ImageView, handle), 64))) {}
 
-  InlineSampler build() && {
+  InlineSampler buildForInterior() && {
     const bool isSurface = kind_.object == ImageKind::Surface;
     const Expression index = isSurface ? locateInSurface() : locateInTexture();
-    InlineSampler sampler{.test{}, .isInterior = emit(isInterior_), .interior{}};
-    sampler.test = std::exchange(code_, {});
-    Values results;
-    for (const Expression& result : isSurface ? describeAccess(index) : fetch(index))
-      results.push_back(emit(result));
-    for (size_t each = 0; each < operation_.results.size(); ++each)
-      code_.push_back(copyOperation(operation_.results[each], results[each], operation_.origin));
-    sampler.interior = std::move(code_);
-    return sampler;
+    InlineSampler sampler = finishTest();
+    return finishBody(std::move(sampler), isSurface ? describeAccess(index) : fetch(index));
+  }
+
+  InlineSampler buildForEverywhere() && {
+    requireBelow(constantOf(32, 1), sizeAlong(0));  // Texels are loaded in pairs
+    InlineSampler sampler = finishTest();
+    return finishBody(std::move(sampler), filter(loadCornersAnywhere()));
   }
 
  private:
+  /// The two texels around a coordinate along one axis. Either may lie outside the image.
+  struct Span {
+    Expression first;
+    Expression last;  ///< The highest index in the image
+
+    Expression indexOf(unsigned side) const {
+      return maximum(minimum(first + side, last, true), 0, true);
+    }
+    Expression isOutside(unsigned side) const { return compare(Modifier::Gt, first + side, last); }
+  };
+
+  InlineSampler finishTest() {
+    const Value isCovered = emit(isCovered_);
+    return {std::exchange(code_, {}), isCovered, {}};
+  }
+
+  InlineSampler finishBody(InlineSampler sampler, const Expressions& formulas) {
+    Values results;
+    for (const Expression& result : formulas) results.push_back(emit(result));
+    for (size_t each = 0; each < operation_.results.size(); ++each)
+      code_.push_back(copyOperation(operation_.results[each], results[each], operation_.origin));
+    sampler.body = std::move(code_);
+    return sampler;
+  }
+
   Value emit(const Expression& formula) { return formula.emit(kernel_, operation_.origin, code_); }
 
   /// Appends a load, and returns its elements.
@@ -103,7 +128,7 @@ class SamplerBuilder {
   /// The comparison is unsigned. For the bits of floats, it thus also fails on negative numbers
   /// and NaNs.
   void requireBelow(const Expression& value, const Expression& end) {
-    isInterior_ = isInterior_ & compare(Modifier::Lt, value, end);
+    isCovered_ = isCovered_ & compare(Modifier::Lt, value, end);
   }
 
   Expression locateInSurface() {
@@ -132,6 +157,10 @@ class SamplerBuilder {
     Expression index = locateAlong(0);
     for (unsigned axis = 1; axis < kind_.geometry.dimensions; ++axis)
       index = index + along(axis, locateAlong(axis));
+    return inLayer(index);
+  }
+
+  Expression inLayer(const Expression& index) {
     if (!kind_.geometry.isLayered) return index;
     return index + along(2, minimum(Expression(operation_.layer()), sizeAlong(2) - 1));
   }
@@ -151,9 +180,26 @@ class SamplerBuilder {
     // Rounding to a step must not reach the last texel, which has no neighbour beyond it.
     position = minus(position, real(0.5F));
     requireBelow(position, maximum(minus(size, real(1 + 1 / kWeightSteps)), 0, true));
+    return splitOffWeight(position);
+  }
+
+  /// Rounds a position that is not negative to a step, records its fraction, and returns the rest.
+  Expression splitOffWeight(const Expression& position) {
     const Expression steps = (truncated(times(position, real(2 * kWeightSteps))) + 1) >> 1;
     farWeights_.push_back(times(toReal(steps & lowBits(kWeightBits)), real(1 / kWeightSteps)));
     return steps >> kWeightBits;
+  }
+
+  Span spanAlong(unsigned axis) {
+    constexpr float kFar = 0x1p30F;
+    const Expression size = sizeAlong(axis);
+    Expression position(operation_.coordinate(axis));
+    if (kind_.hasNormalizedCoordinates) position = times(position, toReal(size));
+    const Expression isNan({Opcode::Setp, Type::F32, {Modifier::Nan}}, {position, position}, 1);
+    const Expression bounded = (position & 0x80000000) | minimum(position & INT32_MAX, real(kFar));
+    position = minus(select(isNan, real(0), bounded), real(0.5F));
+    const Expression whole = converted(position, Type::F32, Modifier::Rmi);
+    return {truncated(whole) + splitOffWeight(minus(position, whole)), size - 1};
   }
 
   Expression promote(const Expressions& words, unsigned channel) const {
@@ -192,6 +238,46 @@ class SamplerBuilder {
     for (const Expression& row : rows)
       std::ranges::move(loadTexels(row, 2), std::back_inserter(corners));
     return corners;
+  }
+
+  /// Each row's load takes two adjacent texels of the image. Beyond an end of the row, both corners
+  /// take the same one of them.
+  std::vector<Expressions> loadCornersAnywhere() {
+    std::vector<Span> spans;
+    for (unsigned axis = 0; axis < kind_.geometry.dimensions; ++axis)
+      spans.push_back(spanAlong(axis));
+    const auto& [x, lastX] = spans[0];
+    Expressions rows{inLayer(maximum(minimum(x, lastX - 1, true), 0, true))};
+    for (unsigned axis = 1; axis < spans.size(); ++axis) {
+      const Expressions earlier = std::exchange(rows, {});
+      for (const unsigned side : {0U, 1U}) {
+        const Expression distance = along(axis, spans[axis].indexOf(side));
+        for (const Expression& row : earlier) rows.push_back(row + distance);
+      }
+    }
+    const std::array takesSecond{compare(Modifier::Ge, x, lastX, true),
+                                 compare(Modifier::Ge, x, 0, true)};
+    std::vector<Expressions> corners;
+    for (const Expression& row : rows) {
+      const std::vector<Expressions> pair = loadTexels(row, 2);
+      for (const Expression& isSecond : takesSecond) {
+        Expressions& corner = corners.emplace_back(pair[0]);
+        for (unsigned channel = 0; channel < kind_.format.channels; ++channel)
+          corner[channel] = select(isSecond, pair[1][channel], pair[0][channel]);
+      }
+    }
+    zeroCornersOutside(spans, corners);
+    return corners;
+  }
+
+  void zeroCornersOutside(std::span<const Span> spans, std::span<Expressions> corners) const {
+    for (unsigned axis = 0; axis < spans.size(); ++axis) {
+      if (kind_.outside[axis] != Outside::Zeros) continue;
+      const std::array isOutside{spans[axis].isOutside(0), spans[axis].isOutside(1)};
+      for (size_t corner = 0; corner < corners.size(); ++corner)
+        for (Expression& value : std::span(corners[corner]).first(kind_.format.channels))
+          value = select(isOutside[corner >> axis & 1], real(0), value);
+    }
   }
 
   Expressions weightsOfCorners() const {
@@ -239,14 +325,19 @@ class SamplerBuilder {
   uint32_t viewOffset_;
   std::vector<Operation> code_;
   Value parameters_;
-  Expression isInterior_;
+  Expression isCovered_;
   Expressions farWeights_;  ///< For each axis, if the fetch reads a box
 };
 
 }  // namespace
 
-bool hasSamplerFormulas(const Kernel& kernel, const Operation& operation, const SamplerKind& kind) {
+bool hasSamplerFormulas(const Kernel& kernel, const Operation& operation, const SamplerKind& kind,
+                        Coverage coverage) {
   using enum ImageKind;
+  if (const auto axes = std::span(kind.outside).first(kind.geometry.dimensions);
+      coverage == Coverage::Everywhere &&
+      (!isFiltered(operation, kind) || std::ranges::count(axes, Outside::Other) != 0))
+    return false;
   if (TextureGeometry::of(operation.mnemonic) != kind.geometry || kind.geometry.isCube)
     return false;
   if (operation.opcode() == Opcode::SurfaceAddress)
@@ -261,8 +352,10 @@ bool hasSamplerFormulas(const Kernel& kernel, const Operation& operation, const 
 }
 
 InlineSampler buildSampler(Kernel& kernel, const Operation& operation, const SamplerKind& kind,
-                           uint32_t viewOffset) {
-  return SamplerBuilder(kernel, operation, kind, viewOffset).build();
+                           Coverage coverage, uint32_t viewOffset) {
+  SamplerBuilder builder(kernel, operation, kind, viewOffset);
+  return coverage == Coverage::Interior ? std::move(builder).buildForInterior()
+                                        : std::move(builder).buildForEverywhere();
 }
 
 }  // namespace ocelot::passes

@@ -1,15 +1,20 @@
 #pragma once
 
-// A texture fetch or a surface's address as ordinary operations, for one kind of object. The
-// formulas hold only in the interior of the image, where no address mode applies, and there they
-// give the bits that the emulator's routines do (emulator/instructions/textures/), but for the
-// payload of a filtered NaN.
+// A texture fetch or a surface's address as ordinary operations, for one kind of object. Where the
+// formulas hold, they give the bits that the emulator's routines do
+// (emulator/instructions/textures/), but for the payload of a filtered NaN.
 
 #include "ocelot/kernel/texel_format.h"
 #include "ocelot/kernel/texture_geometry.h"
 #include "ocelot/passes/expression.h"
 
 namespace ocelot::passes {
+
+/// What a filter reads beyond the ends of an axis. There are no formulas for `Other`.
+enum class Outside : uint8_t { Other, NearestTexel, Zeros };
+
+/// The coordinates for which formulas hold. In the interior, no address mode applies.
+enum class Coverage : uint8_t { Interior, Everywhere };
 
 /// What the code for an object depends on. Objects of other sizes and addresses can share it.
 struct SamplerKind {
@@ -20,6 +25,7 @@ struct SamplerKind {
   bool isLinear = false;
   bool hasNormalizedCoordinates = false;
   bool hasOneLevel = true;
+  std::array<Outside, 3> outside{};  ///< For each axis
 
   auto operator<=>(const SamplerKind&) const = default;
 };
@@ -37,17 +43,17 @@ struct ImageView {
 
 /// Whether `operation` can have formulas if its handle names an object of this kind.
 bool hasSamplerFormulas(const kernel::Kernel& kernel, const kernel::Operation& operation,
-                        const SamplerKind& kind);
+                        const SamplerKind& kind, Coverage coverage);
 
 struct InlineSampler {
   std::vector<kernel::Operation> test;
-  kernel::Value isInterior;  ///< The result of `test` in each lane
-  /// Follows `test`, and writes the operation's results if `isInterior` holds.
-  std::vector<kernel::Operation> interior;
+  kernel::Value isCovered;  ///< The result of `test` in each lane
+  /// Follows `test`, and writes the operation's results if `isCovered` holds.
+  std::vector<kernel::Operation> body;
 };
 
 /// `viewOffset` is the place of the object's ImageView among the parameters.
 InlineSampler buildSampler(kernel::Kernel& kernel, const kernel::Operation& operation,
-                           const SamplerKind& kind, uint32_t viewOffset);
+                           const SamplerKind& kind, Coverage coverage, uint32_t viewOffset);
 
 }  // namespace ocelot::passes

@@ -11,6 +11,20 @@ using emulator::Texture;
 using passes::ImageView;
 using passes::SamplerKind;
 
+/// Only a filter has formulas that depend on it.
+passes::Outside outsideAlong(unsigned axis, const emulator::Sampler& sampler) {
+  using enum emulator::Sampler::Addressing;
+  using enum passes::Outside;
+  if (!sampler.isLinear) return Other;
+  if (sampler.addressing[axis] == Border)
+    return std::bit_cast<std::array<uint32_t, 4>>(sampler.border) == std::array<uint32_t, 4>{}
+               ? Zeros
+               : Other;
+  // Only normalised coordinates wrap or mirror.
+  return sampler.addressing[axis] == Clamp || !sampler.hasNormalizedCoordinates ? NearestTexel
+                                                                                : Other;
+}
+
 SamplerKind kindOf(const Texture& texture) {
   const bool isSurface = texture.kind == Texture::Kind::Surface;
   return {.object = texture.kind,
@@ -21,7 +35,9 @@ SamplerKind kindOf(const Texture& texture) {
           .readsFloats = texture.readsFloats(),
           .isLinear = texture.sampler.isLinear,
           .hasNormalizedCoordinates = texture.sampler.hasNormalizedCoordinates,
-          .hasOneLevel = texture.levels.size() == 1};
+          .hasOneLevel = texture.levels.size() == 1,
+          .outside = {outsideAlong(0, texture.sampler), outsideAlong(1, texture.sampler),
+                      outsideAlong(2, texture.sampler)}};
 }
 
 /// Empty if the image does not meet the conditions of ImageView.

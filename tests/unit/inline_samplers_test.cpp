@@ -46,6 +46,19 @@ TEST(InlineSamplers, FiltersWithOneLoadForEachRowAndKeepsTheFetchForTheEdges) {
   EXPECT_EQ(kernel.blocks[head.next].operations.at(0).opcode(), ptx::Opcode::Tex);
 }
 
+TEST(InlineSamplers, GivesTheEdgesFormulasIfNoAxisRepeats) {
+  for (const Outside alongY : {Outside::NearestTexel, Outside::Other}) {
+    kernel::Kernel kernel = kernelFetching("tex.2d.v4.f32.f32 %rd2, 0, %r5, %r5, 0, 0, 0, 0");
+    SamplerKind kind = kFilteredPlane;
+    kind.outside = {Outside::Zeros, alongY};
+    ASSERT_TRUE(inlineSamplers(kernel, {{kSecondParameter, kind}}));
+    EXPECT_EQ(kernel::findViolation(kernel), std::nullopt);
+    EXPECT_EQ(kernel::findScheduleViolation(kernel), std::nullopt);
+    const kernel::Operation& afterInterior = kernel.blocks[kernel.blocks[0].next].operations.at(0);
+    EXPECT_EQ(afterInterior.opcode() == ptx::Opcode::Tex, alongY == Outside::Other);
+  }
+}
+
 TEST(InlineSamplers, LeavesWhatItHasNoFormulaFor) {
   for (const char* fetch : {"tex.2d.v4.f32.f32 %rd3, 0, %r5, %r5, 0, 0, 0, 0",
                             "tex.2d.v4.f32.f32 %rd2, 0, %r5, %r5, 0, 1, 0, 0",

@@ -41,15 +41,16 @@ FETCH(lines, "tex.a1d.v4.f32.f32", "[%4, {%5, %6}]")
 FETCH(planes, "tex.a2d.v4.f32.f32", "[%4, {%5, %6, %7, %7}]")
 FETCH(gatherGreen, "tld4.g.2d.v4.f32.f32", "[%4, {%6, %7}]")
 
-// In the last warps one lane lies anywhere, or at an edge of the interior, to within a weight's
+// In the last warps some lanes lie anywhere, or at an edge of the interior, to within a weight's
 // step.
 float coordinateOf(int probe, size_t size) {
   static unsigned seed = 0;
   const float fraction = float(mix(++seed) % 100003) / 100003;
   if (probe < 32) return float(mix(seed) % size) + 0.5f;
-  if (probe < kProbes / 2 || probe % 32 != 7) return 0.5f + fraction * float(size - 1) * 0.99f;
+  if (probe < kProbes / 2 || probe % 4 != 3) return 0.5f + fraction * float(size - 1) * 0.99f;
   const float end = float(size);
-  const std::array edges{0.0f, 0.5f, end - 0.5f, end, -end, 3 * end, NAN};
+  const std::array edges{0.0f,  0.5f,       end - 0.5f, end,       -end, 3 * end,
+                         -0.5f, end + 0.5f, 3e9f,       -INFINITY, NAN};
   return edges[mix(++seed) % edges.size()] + (fraction - 0.5f) / 128;
 }
 
@@ -99,6 +100,15 @@ void checkFormat(cudaExtent extent, cudaChannelFormatDesc format = cudaCreateCha
     const bool isFiltered = choice == 0 && (isFloat || format.x < 32);
     if (isFiltered) how.filterMode = cudaFilterModeLinear;
     expectAgreement<Fetch>(probesOf(makeTexture(resource, how), extent, choice == 0), isFiltered);
+  }
+  if (!isFloat && format.x == 32) return;
+  // A filter has formulas for the edges too, unless the border has a colour.
+  for (int choice = 0; choice < 3; ++choice) {
+    cudaTextureDesc how = sampler(cudaAddressModeBorder, cudaFilterModeLinear, choice == 1);
+    how.addressMode[choice] = choice < 2 ? cudaAddressModeClamp : cudaAddressModeBorder;
+    std::fill_n(how.borderColor, 4, choice == 2 && format.x == 8 ? 1.0f : 0.0f);
+    if (!isFloat) how.readMode = cudaReadModeNormalizedFloat;
+    expectAgreement<Fetch>(probesOf(makeTexture(resource, how), extent, choice == 1), true);
   }
 }
 
@@ -173,6 +183,8 @@ int main() {
   checkFormat<plane, short2>(kPlane);
   checkFormat<plane, ushort4>(kPlane, cudaCreateChannelDescHalf4());
   checkFormat<plane, float>({37, 1, 0});
+  checkFormat<plane, float>({1, 5, 0});
+  checkFormat<volume, float>(kVolume);
   checkFormat<volume, unsigned short>(kVolume);
   checkFormat<indexedVolume, int2>(kVolume);
   checkFormat<element, uchar2>({300, 0, 0});
