@@ -1,5 +1,6 @@
 #include "ocelot/passes/keep_warps_in_step.h"
 
+#include "ocelot/analysis/broadcast_races.h"
 #include "ocelot/analysis/dominators.h"
 #include "ocelot/analysis/loops.h"
 
@@ -41,6 +42,39 @@ SinceBarrier after(const Operation& operation, SinceBarrier before, const Race& 
   return isSlowOnGpu(operation) ? AccessedThenWaited : before;
 }
 
+void insertMark(Kernel& kernel, BlockId id, size_t position, std::vector<BlockId>& order) {
+  const auto mark = BlockId(kernel.blocks.size());
+  BasicBlock rest = kernel.blocks[id];
+  rest.operations.erase(rest.operations.begin(), rest.operations.begin() + ptrdiff_t(position));
+  kernel.blocks[id].operations.resize(position);
+  kernel.blocks[id].jumpTo(mark);
+  const Operation keepInStep{.mnemonic = Opcode::Mark,
+                             .results = {},
+                             .sources = {Value::constant(uint64_t(Mark::KeepInStep), 32)},
+                             .origin = rest.operations.empty() ? 0 : rest.operations[0].origin};
+  kernel.blocks.push_back({.operations = {keepInStep}, .next = mark + 1});
+  kernel.blocks.push_back(std::move(rest));
+  order.insert(order.end(), {mark, mark + 1});
+}
+
+/// `marks` has a position for some of the basic blocks.
+void insertMarks(Kernel& kernel, std::span<const std::optional<size_t>> marks) {
+  std::vector<BlockId> order;
+  for (BlockId id = 0; id < marks.size(); ++id) {
+    order.push_back(id);
+    if (const std::optional<size_t> position = marks[id]) insertMark(kernel, id, *position, order);
+  }
+  kernel.reorderBlocks(order);
+}
+
+void markBroadcastRaces(Kernel& kernel) {
+  const std::set<BlockId> tests = analysis::findTestsInBroadcastRaces(kernel);
+  if (tests.empty()) return;
+  std::vector<std::optional<size_t>> marks(kernel.blocks.size());
+  for (const BlockId test : tests) marks[test] = kernel.blocks[test].operations.size();
+  insertMarks(kernel, marks);
+}
+
 class StepMarker {
  public:
   StepMarker(Kernel& kernel, Race race)
@@ -71,12 +105,7 @@ class StepMarker {
             place, place == id ? *second : kernel_.blocks[place].operations.size());
       isRoundMarked[end] = marks[place].has_value();
     }
-    std::vector<BlockId> order;
-    for (BlockId id = 0; id < count; ++id) {
-      order.push_back(id);
-      if (const std::optional<size_t> position = marks[id]) insertMark(id, *position, order);
-    }
-    kernel_.reorderBlocks(order);
+    insertMarks(kernel_, marks);
   }
 
  private:
@@ -139,21 +168,6 @@ class StepMarker {
     return end != 0 || atEntry_[id] != SinceBarrier::Nothing ? std::optional(end) : std::nullopt;
   }
 
-  void insertMark(BlockId id, size_t position, std::vector<BlockId>& order) {
-    const auto mark = BlockId(kernel_.blocks.size());
-    BasicBlock rest = kernel_.blocks[id];
-    rest.operations.erase(rest.operations.begin(), rest.operations.begin() + ptrdiff_t(position));
-    kernel_.blocks[id].operations.resize(position);
-    kernel_.blocks[id].jumpTo(mark);
-    const Operation keepInStep{.mnemonic = Opcode::Mark,
-                               .results = {},
-                               .sources = {Value::constant(uint64_t(Mark::KeepInStep), 32)},
-                               .origin = rest.operations.empty() ? 0 : rest.operations[0].origin};
-    kernel_.blocks.push_back({.operations = {keepInStep}, .next = mark + 1});
-    kernel_.blocks.push_back(std::move(rest));
-    order.insert(order.end(), {mark, mark + 1});
-  }
-
   Kernel& kernel_;
   Race race_;
   analysis::Loops loops_;
@@ -167,6 +181,7 @@ class StepMarker {
 void keepWarpsInStep(Kernel& kernel) {
   StepMarker(kernel, {readsShared, isOnShared<Opcode::St>}).run();
   StepMarker(kernel, {isOnShared<Opcode::St>, isOnShared<Opcode::Atom>}).run();
+  markBroadcastRaces(kernel);
 }
 
 }  // namespace ocelot::passes

@@ -20,9 +20,13 @@
 // A histogram that is cleared and then counted into, with no barrier between, is the same race. So
 // the pass also marks a store to shared memory that a slow operation and then an atomic follow.
 //
+// A third race needs no barrier at all: all threads load a word of global memory, and one of them
+// later overwrites it (analysis/broadcast_races.h). There the mark precedes the branch that
+// singles out that thread.
+//
 // Unlike a barrier, a mark makes no warp wait, so it is safe anywhere. It is put where all warps
 // pass on their way to the next barrier, outside inner loops, and each barrier gets at most one
-// for each of the two races.
+// for each of the first two races.
 // The checker does not run the pass, and reports the race.
 //
 // Needs and guarantees: kernel::findScheduleViolation finds nothing.

@@ -53,6 +53,27 @@ __global__ void histogram(const int* in, int count, int* out) {
   out[threadIdx.x] = bins[threadIdx.x];
 }
 
+struct Text {
+  const int* start;
+  int length;
+};
+
+// Thread 0 redirects the pointer while other warps may have yet to read it.
+__global__ void moveIntoPool(Text* texts, int* pool) {
+  Text& text = texts[blockIdx.x];
+  const int* from = text.start;
+  int* to = pool + blockIdx.x * kThreads;
+  for (int i = threadIdx.x; i < text.length; i += blockDim.x) to[i] = from[i];
+  if (threadIdx.x == 0) text.start = to;
+}
+
+void checkMoveIntoPool(const int* in) {
+  const Buffer<Text> texts(std::vector<Text>{{in, kThreads}, {in + kThreads, kThreads}});
+  const Buffer<int> pool(std::vector(2 * kThreads, -1));
+  moveIntoPool<<<2, kThreads>>>(texts, pool);
+  CHECK_EQ(pool.read(), std::vector(in, in + 2 * kThreads));
+}
+
 int main() {
   int* in = nullptr;
   int* out = nullptr;
@@ -81,5 +102,6 @@ int main() {
     for (int i = 0; i < kRounds * kThreads; ++i) inBin += in[i] % 32 == thread;
     CHECK_EQ(out[3 * kThreads + thread], inBin);
   }
+  checkMoveIntoPool(in);
   return pass();
 }
