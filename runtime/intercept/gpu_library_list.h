@@ -21,7 +21,6 @@ inline constexpr auto kGpuLibraries = std::to_array<GpuLibrary>({
     {"libcutensor", "cuTENSOR"},
     {"libcutensornet", "cuTensorNet"},
     {"libnppc", "NPP"},
-    {"libnvcomp", "nvCOMP"},
     {"libnvinfer", "TensorRT"},
     {"libnvjpeg", "nvJPEG"},
     {"libnvshmem_host", "NVSHMEM"},

@@ -7,7 +7,8 @@ namespace ocelot::intercept {
 /// swaps.
 struct RuntimeState {
   int lastError = 0;
-  int version = 0;  ///< As `cudaRuntimeGetVersion` gives it, or 0 for that of Ocelot's library
+  int version = 0;     ///< As `cudaRuntimeGetVersion` gives it, or 0 for that of Ocelot's library
+  int capability = 0;  ///< The compute capability that the copy reports, or 0 for the device's
 };
 
 /// Ocelot's runtime exports a function of this name and type, which gives this thread's state.

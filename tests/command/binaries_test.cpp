@@ -234,11 +234,15 @@ TEST_F(Binaries, ThatLoadCurandAreNotWarned) {
   expectPasses(ocelot({"run", binary("with_curand")}));
 }
 
-TEST_F(Binaries, SeeAFutureGpuOnlyIfTheyAreCurand) {
-  const std::string other = binary("libsees_future_gpu.so");
+TEST_F(Binaries, SeeAnotherCapabilityOnlyIfTheyAreCurandOrNvcomp) {
+  const std::string other = binary("libprints_capability.so");
   const std::string curand = scratch / "libcurand.so.10";
-  std::filesystem::copy(other, curand);
-  EXPECT_EQ(ocelot({"run", binary("open_libraries"), curand, other}).out, "PASS\nFAIL\n");
+  const std::string nvcomp = scratch / "libnvcomp.so.5";
+  for (const std::string& copy : {curand, nvcomp}) std::filesystem::copy(other, copy);
+  EXPECT_EQ(ocelot({"run", "--compute-capability", "8.6", binary("open_libraries"), curand, nvcomp,
+                    other})
+                .out,
+            "99.0 PASS\n7.5 PASS\n8.6 PASS\n");
 }
 
 TEST_F(Binaries, ThatLoadSeveralGpuLibrariesGetOneWarning) {

@@ -1,7 +1,7 @@
 // How the names of libcudart.so.12 differ from those of libcudart.so.13.
 
 EXTRA(ocelotRuntimeState)
-EXTRA(ocelotGetAttributeForCurand)
+EXTRA(ocelotGetAttributeForLibrary)
 ALIAS(__cudaGetKernel, cudaGetKernel)
 ALIAS(__cudaLaunchKernel, cudaLaunchKernel)
 ALIAS(cudaEventElapsedTime_v2, cudaEventElapsedTime)

@@ -1,7 +1,7 @@
 // The names that libcudart.so.13 exports as aliases of other functions.
 
 EXTRA(ocelotRuntimeState)
-EXTRA(ocelotGetAttributeForCurand)
+EXTRA(ocelotGetAttributeForLibrary)
 ALIAS(__cudaGetKernel, cudaGetKernel)
 ALIAS(__cudaLaunchKernel, cudaLaunchKernel)
 ALIAS(cudaMemAdvise, cudaMemAdvise_v2)

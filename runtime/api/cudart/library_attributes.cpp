@@ -1,14 +1,16 @@
-// From version 10.4.5, cuRAND keeps its machine code and its PTX in separate images. It loads the
-// PTX only on a GPU for which it has no machine code. So the redirector sends the calls of
-// cudaDeviceGetAttribute in cuRAND's own copy of the runtime here, where the GPU is such a one.
+// Some of NVIDIA's libraries suit their PTX only if they see a certain compute capability
+// (runtime/intercept/redirector/library_capability.h). The redirector sends the calls of
+// cudaDeviceGetAttribute in their own copies of the runtime here.
 
+#include "runtime/api/cudart/thread_state.h"
 #include "runtime/api/entry.h"
 
-extern "C" cudaError_t ocelotGetAttributeForCurand(int* value, cudaDeviceAttr attribute,
-                                                   int device) {
-  constexpr int kFutureMajorCapability = 99;
+extern "C" cudaError_t ocelotGetAttributeForLibrary(int* value, cudaDeviceAttr attribute,
+                                                    int device) {
   const cudaError_t status = cudaDeviceGetAttribute(value, attribute, device);
-  if (status == cudaSuccess && attribute == cudaDevAttrComputeCapabilityMajor)
-    *value = kFutureMajorCapability;
+  if (status != cudaSuccess) return status;
+  const int capability = ocelotRuntimeState()->capability;
+  if (attribute == cudaDevAttrComputeCapabilityMajor) *value = capability / 10;
+  if (attribute == cudaDevAttrComputeCapabilityMinor) *value = capability % 10;
   return status;
 }

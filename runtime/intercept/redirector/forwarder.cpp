@@ -29,7 +29,8 @@ uint64_t forwardCall(ArgumentWord<Indices>... words, double self) {
   const auto& forwarder = *std::bit_cast<const Forwarder*>(self);
   int& lastError = lastErrorOfCopy[forwarder.copy];
   RuntimeState& state = *forwarder.state();
-  const RuntimeState outer = std::exchange(state, {lastError, forwarder.version});
+  const RuntimeState outer =
+      std::exchange(state, {lastError, forwarder.version, forwarder.capability});
   const uint64_t result =
       reinterpret_cast<uint64_t (*)(ArgumentWord<Indices>...)>(forwarder.target)(words...);
   lastError = std::exchange(state, outer).lastError;
@@ -64,18 +65,19 @@ std::vector<uintptr_t> generateForwarders(const std::vector<uintptr_t>& targets,
 }  // namespace
 
 std::vector<uintptr_t> forwardersTo(const std::vector<uintptr_t>& targets, const std::string& file,
-                                    int version, RuntimeStateFunction state) {
+                                    const RuntimeState& ofCopy, RuntimeStateFunction state) {
   // Never destroyed, since exit handlers may load libraries.
   static auto& mutex = *new std::mutex;
   static auto& made =
       *new std::map<std::tuple<std::string, int, std::vector<uintptr_t>>, std::vector<uintptr_t>>;
   const std::scoped_lock lock(mutex);
-  std::vector<uintptr_t>& forwarders = made[{file, version, targets}];
+  std::vector<uintptr_t>& forwarders = made[{file, ofCopy.version, targets}];
   if (forwarders.empty())
     forwarders = generateForwarders(
         targets, {.forward = addressOfForwardCall(std::make_index_sequence<16>()),
                   .state = state,
-                  .version = version,
+                  .version = ofCopy.version,
+                  .capability = ofCopy.capability,
                   .copy = uint32_t(std::min(made.size(), kMaxCopies) - 1)});
   return forwarders;
 }

@@ -37,6 +37,7 @@ struct Forwarder {
   uintptr_t target = 0;
   RuntimeStateFunction state = nullptr;
   int version = 0;
+  int capability = 0;
   uint32_t copy = 0;
 };
 
@@ -45,6 +46,6 @@ struct Forwarder {
 /// of integer arguments, and return at most one. Throws UnsupportedError if the system forbids
 /// generating code.
 std::vector<uintptr_t> forwardersTo(const std::vector<uintptr_t>& targets, const std::string& file,
-                                    int version, RuntimeStateFunction state);
+                                    const RuntimeState& ofCopy, RuntimeStateFunction state);
 
 }  // namespace ocelot::intercept

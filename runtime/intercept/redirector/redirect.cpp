@@ -7,6 +7,7 @@
 #include "ocelot/support/error.h"
 #include "runtime/intercept/own_library.h"
 #include "runtime/intercept/redirector/forwarder.h"
+#include "runtime/intercept/redirector/library_capability.h"
 #include "runtime/intercept/redirector/unsupported_stub.h"
 #include "runtime/intercept/scanner/embedded_runtime.h"
 #include "runtime/intercept/unchecked_files.h"
@@ -26,23 +27,25 @@ void* loadReplacementFor(Version version) {
 }
 
 /// The name of the function in Ocelot's runtime that serves an entry point.
-const char* replacementOf(const EntryPoint& entry, const LoadedObject& object) {
-  if (object.stem() == "libcurand" && entry.name == "cudaDeviceGetAttribute")
-    return "ocelotGetAttributeForCurand";
+const char* replacementOf(const EntryPoint& entry, const RuntimeState& state) {
+  if (state.capability != 0 && entry.name == "cudaDeviceGetAttribute")
+    return "ocelotGetAttributeForLibrary";
   return entry.name.data();  // NOLINT(bugprone-suspicious-stringview-data-usage)
 }
 
-std::vector<Patch> patchesForRuntime(const LoadedObject& object, const ElfFile& file) {
-  const auto [entries, version] = findRuntime(object, file);
+std::vector<Patch> patchesForRuntime(const LoadedObject& object, binary::Bytes file) {
+  const auto [entries, version] = findRuntime(object, ElfFile(file));
+  const RuntimeState state{.version = int(1000 * version.major + 10 * version.minor),
+                           .capability = capabilityShownTo(object, file)};
   void* replacementRuntime = loadReplacementFor(version);
   const auto find = [&](const char* name) {
     return reinterpret_cast<uintptr_t>(::dlsym(replacementRuntime, name));
   };
   std::vector<uintptr_t> targets;
-  for (const EntryPoint& entry : entries) targets.push_back(find(replacementOf(entry, object)));
+  for (const EntryPoint& entry : entries) targets.push_back(find(replacementOf(entry, state)));
   targets.push_back(find("ocelotFailAsUnsupported"));
   const std::vector<uintptr_t> forwarders =
-      forwardersTo(targets, object.path(), int(1000 * version.major + 10 * version.minor),
+      forwardersTo(targets, object.path(), state,
                    reinterpret_cast<RuntimeStateFunction>(find(kRuntimeStateFunction)));
   const auto fail = reinterpret_cast<FailFunction>(forwarders.back());
   std::vector<Patch> patches;
@@ -64,7 +67,7 @@ std::vector<Patch> patchesForRuntime(const LoadedObject& object, const ElfFile& 
 
 void ocelotRedirectRuntime(const LoadedObject& object) try {
   const binary::MappedFile file(object.path());
-  if (!applyPatches(patchesForRuntime(object, ElfFile(file.bytes()))))
+  if (!applyPatches(patchesForRuntime(object, file.bytes())))
     throw UnsupportedError(
         "the system forbids changing its code, so its CUDA calls cannot be redirected; link with "
         "`nvcc -cudart shared`");

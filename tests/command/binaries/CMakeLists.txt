@@ -68,10 +68,10 @@ if(EXISTS "${CUDA_LIBRARY_DIR}/libcurand.so")
   link(with_curand -Xlinker "--no-as-needed,-rpath,${CUDA_LIBRARY_DIR}" -lcurand)
 endif()
 
-add_library(sees_future_gpu OBJECT sees_future_gpu.cpp)
-target_link_libraries(sees_future_gpu PRIVATE CUDA::headers)
-set(object "$<TARGET_OBJECTS:sees_future_gpu>")
-link(libsees_future_gpu.so -shared DEPENDS sees_future_gpu)
+set(object "${here}/prints_capability.o")
+ocelot_cuda_object("${object}" "${CMAKE_CURRENT_SOURCE_DIR}/prints_capability.cu"
+                   FLAGS -Xcompiler -fPIC -gencode arch=compute_75,code=compute_75)
+link(libprints_capability.so -shared)
 
 # A plug-in with a copy of NCCL that it does not export.
 add_library(nccl_check OBJECT nccl_check.cpp)
