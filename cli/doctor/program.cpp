@@ -117,7 +117,9 @@ class ProgramDiagnosis {
   }
 
   bool noteIfLibraryOfKernels(const std::string& name) {
-    if (name.starts_with("libcurand.") || name.starts_with("libcusparse.")) {
+    constexpr std::array kWithPtx{"libcudss.", "libcurand.", "libcusparse.",
+                                  "libnpp",    "libnvcomp.", "libnvjpeg."};
+    if (std::ranges::any_of(kWithPtx, [&](const char* start) { return name.starts_with(start); })) {
       note("Libraries", name + " is NVIDIA's, and runs from its own PTX");
       return true;
     }

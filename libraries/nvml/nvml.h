@@ -72,6 +72,21 @@ struct FieldValue {
   uint64_t value = 0;
 };
 
+/// `nvmlGpuFabricInfo_t`. A state of 0 says that the device is part of no fabric.
+struct FabricInfo {
+  std::array<uint8_t, 16> cluster{};
+  Status status = Status::Success;
+  unsigned clique = 0;
+  uint8_t state = 0;
+};
+
+/// The start of each version of `nvmlGpuFabricInfoV_t`.
+struct VersionedFabricInfo {
+  unsigned version = 0;
+  FabricInfo info;
+  unsigned healthMask = 0;
+};
+
 extern "C" {
 
 Status nvmlInit_v2();

@@ -110,6 +110,19 @@ Status nvmlDeviceGetCurrPcieLinkWidth(const Device* device, unsigned* lanes) {
 }
 OCELOT_NVML_ALIAS(nvmlDeviceGetMaxPcieLinkWidth, nvmlDeviceGetCurrPcieLinkWidth);
 
+// UCX, and so Open MPI, prints an error to standard output if this fails.
+Status nvmlDeviceGetGpuFabricInfo(const Device* device, FabricInfo* info) {
+  return withDevice(device, [&](const Settings&) { out(info) = {}; });
+}
+
+Status nvmlDeviceGetGpuFabricInfoV(const Device* device, VersionedFabricInfo* info) {
+  return withDevice(device, [&](const Settings&) {
+    constexpr unsigned kSizeInVersion = 0xFFFFFF;
+    require((out(info).version & kSizeInVersion) >= sizeof *info, Status::ArgumentVersionMismatch);
+    *info = {.version = info->version, .info{}};
+  });
+}
+
 // XLA logs an error for each device whose NVLinks it cannot count.
 Status nvmlDeviceGetFieldValues(const Device* device, int count, FieldValue* values) {
   return withDevice(device, [&](const Settings&) {

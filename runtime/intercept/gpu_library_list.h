@@ -14,15 +14,12 @@ struct GpuLibrary {
 
 /// A product with several files is listed by the file that its others depend on.
 inline constexpr auto kGpuLibraries = std::to_array<GpuLibrary>({
-    {"libcudss", "cuDSS"},
     {"libcusolverMg", "cuSOLVERMg"},
     {"libcusparseLt", "cuSPARSELt"},
     {"libcustatevec", "cuStateVec"},
     {"libcutensor", "cuTENSOR"},
     {"libcutensornet", "cuTensorNet"},
-    {"libnppc", "NPP"},
     {"libnvinfer", "TensorRT"},
-    {"libnvjpeg", "nvJPEG"},
     {"libnvshmem_host", "NVSHMEM"},
 });
 

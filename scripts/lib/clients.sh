@@ -40,6 +40,16 @@ install_client() {
     python3 -m venv "$2"
     "$2/bin/python" -m pip install --quiet warp-lang==1.20.1 taichi==1.7.4 'openmm[cuda12]==8.6.1' xgboost==3.2.0
     ;;
+  rapids)
+    install_packages python3-venv
+    python3 -m venv "$2"
+    "$2/bin/python" -m pip install --quiet 'cudf-cu13==26.10.*' 'cuml-cu13==26.10.*' scikit-learn
+    ;;
+  tensorflow)
+    install_packages python3-venv
+    python3 -m venv "$2"
+    "$2/bin/python" -m pip install --quiet tensorflow==2.22.1 nvidia-cuda-{cupti,nvcc,nvrtc}-cu12 nvidia-cusparse-cu12
+    ;;
   *) fail "There is no environment called $1." ;;
   esac
 }

@@ -247,17 +247,17 @@ TEST_F(Binaries, SeeAnotherCapabilityOnlyIfTheyAreCurandOrNvcomp) {
 
 TEST_F(Binaries, ThatLoadSeveralGpuLibrariesGetOneWarning) {
   std::string preload = "LD_PRELOAD=";
-  for (const char* name :
-       {"libcutensor.so.2", "libnppc-0123abcd.so.13", "libnppc.so.12", "libnvcompare.so"})
+  for (const char* name : {"libcutensor.so.2", "libnvinfer-0123abcd.so.10", "libnvinfer.so.8",
+                           "libcustatevector.so", "libnppc.so.13"})
     preload += scratch.write(name, contentsOf(binary("cuda13/libshared.so"))) + ":";
   const Outcome outcome =
       ocelot({"run", "sh", "-c", preload + "$LD_PRELOAD $0", binary("cuda13/shared")});
-  expectOneMessage(outcome, {"loads cuTENSOR, NPP, whose"});
+  expectOneMessage(outcome, {"loads cuTENSOR, TensorRT, whose"});
 }
 
 TEST_F(Binaries, ThatOpenAGpuLibraryLaterAreNotWarned) {
   const std::string library =
-      scratch.write("libcudss.so.0", contentsOf(binary("cuda13/libshared.so")));
+      scratch.write("libcutensor.so.2", contentsOf(binary("cuda13/libshared.so")));
   expectPasses(ocelot({"run", binary("open_libraries"), library}));
 }
 

@@ -53,15 +53,11 @@ cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* pSurfObject,
 }
 
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texObject) {
-  return withPlatform([&](Platform& platform) {
-    if (texObject != 0) platform.textures.remove(texObject, false);
-  });
+  return withPlatform([&](Platform& platform) { platform.textures.remove(texObject, false); });
 }
 
 cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surfObject) {
-  return withPlatform([&](Platform& platform) {
-    if (surfObject != 0) platform.textures.remove(surfObject, true);
-  });
+  return withPlatform([&](Platform& platform) { platform.textures.remove(surfObject, true); });
 }
 
 cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc* pResDesc,

@@ -60,6 +60,7 @@ TextureObject TextureObjects::find(uint64_t handle, bool isSurface) {
 
 void TextureObjects::remove(uint64_t handle, bool isSurface) {
   const std::scoped_lock lock(mutex_);
+  if (!objects_.contains(handle)) return;
   const auto found = locate(handle, isSurface);
   std::vector<Marker> users = found->second.owner->streams.allPending();
   removed_.push_back({objects_.extract(found), std::move(users)});

@@ -33,6 +33,7 @@ class TextureObjects {
   uint64_t addSurface(Context& context, const cudaResourceDesc& resource);
   TextureObject find(uint64_t handle, bool isSurface);
   /// The object stays in the table until the work that is already queued has finished.
+  /// A handle that names nothing is ignored, as on a GPU. COLMAP destroys uninitialised ones.
   void remove(uint64_t handle, bool isSurface);
   /// The context must be idle.
   void removeAllOf(const Context& owner);

@@ -130,6 +130,16 @@ TEST_F(Nvml, SaysWhatTheDeviceLacks) {
     EXPECT_EQ(callByName(name, deviceAt(0), 0U, &value), Status::NotSupported) << name;
 }
 
+TEST_F(Nvml, SaysThatTheDeviceIsInNoFabric) {
+  constexpr unsigned kSecondVersion = 0x02000024;
+  FabricInfo plain{.state = 3};
+  VersionedFabricInfo versioned{.version = kSecondVersion, .info = plain};
+  EXPECT_EQ(callByName("nvmlDeviceGetGpuFabricInfo", deviceAt(0), &plain), Status::Success);
+  EXPECT_EQ(callByName("nvmlDeviceGetGpuFabricInfoV", deviceAt(0), &versioned), Status::Success);
+  EXPECT_EQ(plain.state, 0);
+  EXPECT_EQ(versioned.info.state, 0);
+}
+
 TEST_F(Nvml, AnswersEachFieldOnItsOwn) {
   std::array<FieldValue, 2> values{{{.field = 1}, {.field = FieldValue::kNvLinkCount, .value = 7}}};
   EXPECT_EQ(callByName("nvmlDeviceGetFieldValues", deviceAt(0), 2, values.data()), Status::Success);

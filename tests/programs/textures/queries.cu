@@ -84,5 +84,10 @@ int main() {
   check(kinds, plain, {1, 0, 0});
   check(kinds, makeSurface(volume), {0, 0, 1});
   check(kinds, 0, {0, 0, 0});
+
+  // Handles that name nothing, or do so no longer.
+  for (const Handle each : {Handle{0}, Handle{0x7FFE12345678}, plain, plain})
+    CU(cudaDestroyTextureObject(each));
+  check(kinds, mipmapped, {1, 0, 0});
   return pass();
 }
