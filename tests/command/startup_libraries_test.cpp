@@ -1,6 +1,9 @@
 // However a program gets one of NVIDIA's libraries, Ocelot's own answers in its place.
 
+#include <cstring>
+
 #include "command.h"
+#include "ocelot/binary/elf_file.h"
 #include "ocelot/support/text.h"
 
 namespace ocelot::test {
@@ -89,6 +92,18 @@ TEST(StaticLibrary, IsRefusedAtItsFirstCallInAStrippedPlugIn) {
   EXPECT_EQ(used.out, "");
   EXPECT_EQ(used.status, 1);
   expectOneMessage(used, {"NVIDIA's NCCL", "stripped", "ends here"});
+}
+
+// As in Open3D's library, whose linker has left two there.
+TEST(StaticLibrary, IsStrippedDespiteALocalFunctionAmongItsDynamicSymbols) {
+  const Scratch scratch;
+  std::string contents = contentsOf(strippedCopy(scratch, binary("libholds_nccl.so")));
+  const binary::Bytes file = std::as_bytes(std::span(contents));
+  const binary::Bytes table = binary::ElfFile(file).section(".dynsym");
+  const Elf64_Sym local{0, ELF64_ST_INFO(STB_LOCAL, STT_FUNC), 0, 1, 0, 0};
+  std::memcpy(&contents[table.data() - file.data() + sizeof local], &local, sizeof local);
+  EXPECT_THAT(ocelot({"doctor", scratch.write("libedited.so", contents)}).out,
+              HasSubstr("NCCL cannot be replaced"));
 }
 
 class ReplacedCublas : public testing::Test {

@@ -13,14 +13,16 @@ void refuseStaticCopy(std::string_view why) {
 
 // The linker takes only the parts of the library that are used. A table lists all of those if it
 // still has local functions, as it does until `strip` has run, or if it lists the anchor. But a
-// program's dynamic symbols are only those that its libraries use.
+// program's dynamic symbols are only those that its libraries use, and a linker may leave a few
+// local functions among a library's.
 Elf64_Word symbolTableOfStaticCopy(const binary::ElfFile& file, const ReplacedLibrary& library) {
   if (library.anchor.empty()) refuseStaticCopy("its version is unknown");
   const auto isComplete = [&](Elf64_Word table) {
     bool is = false;
     file.forEachSymbol(table, [&](std::string_view name, const Elf64_Sym& symbol) {
       is |= symbol.st_shndx != SHN_UNDEF &&
-            (name == library.anchor || symbol.st_info == ELF64_ST_INFO(STB_LOCAL, STT_FUNC));
+            (name == library.anchor ||
+             (table == SHT_SYMTAB && symbol.st_info == ELF64_ST_INFO(STB_LOCAL, STT_FUNC)));
     });
     return is;
   };
