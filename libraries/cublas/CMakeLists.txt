@@ -28,5 +28,8 @@ foreach(major 12 13)
   ocelot_drop_in_library(cublas${major} FILE cublas LIKE "${NVIDIA_CUBLAS}" NEEDS cublasLt${major}
                          ${shared} cublas_api cublas_legacy)
   ocelot_drop_in_library(cublasLt${major} FILE cublasLt LIKE "${NVIDIA_CUBLASLT}"
-                         EXTRA cublasLtDisableCpuInstructionsSetMask ${shared} cublas_lt)
+                         EXTRA cublasLtDisableCpuInstructionsSetMask cublasLtGroupedMatrixLayoutCreate
+                               cublasLtGroupedMatrixLayoutInit_internal cublasLtMatmulAlgoCheckForStream
+                               cublasLtMatmulAlgoGetHeuristicForStream
+                         ${shared} cublas_lt)
 endforeach()

@@ -12,7 +12,12 @@ target_link_libraries(cusolver_objects PRIVATE ocelot_blas)
 
 # Names that other releases have, but not that of CUDA 13.0.
 set(extra LoggerSetCallback LoggerSetFile LoggerOpenFile LoggerSetLevel LoggerSetMask LoggerForceDisable Potrs Getrs)
-set(with_workspace Potrf Geqrf Getrf Syevd Syevdx Gesvd Xpolar)
+foreach(setting EmulationSpecialValuesSupport FixedPointEmulationMantissaBitOffset FixedPointEmulationMantissaControl
+                FixedPointEmulationMaxMantissaBitCount)
+  list(APPEND extra Get${setting} Set${setting})
+endforeach()
+set(with_workspace Potrf Geqrf Getrf Syevd Syevdx Gesvd Xpolar Chetrf Zhetrf Xhetrf Xhetrs Xstedc Xsygvd Xsygvdx
+                   XsygvStridedBatched Xsytrf)
 foreach(type S D C Z)
   set(functions gehrd geqrf_ApI gercond larft polar)
   if(type MATCHES "S|D")

@@ -23,8 +23,8 @@ std::string labelOf(const Command& command) {
 void printCluster(std::string& text, const Graph& graph) {
   text += fmt::format("subgraph \"cluster_{}\" {{\n", fmt::ptr(graph.handle()));
   for (const auto& node : graph.nodes()) {
-    text +=
-        fmt::format("\"{}\" [label=\"{}\"];\n", fmt::ptr(node->handle()), labelOf(node->command));
+    text += fmt::format("\"{}\" [label=\"{}\" id=\"graph_{}_node_{}\"];\n",
+                        fmt::ptr(node->handle()), labelOf(node->command), graph.id, node->id);
     for (const Node::Edge& edge : node->dependencies)
       text += fmt::format("\"{}\" -> \"{}\";\n", fmt::ptr(edge.from->handle()),
                           fmt::ptr(node->handle()));

@@ -25,11 +25,20 @@ constexpr auto kVersions = std::to_array<Version>({
     {"cuGLGetDevices", 6050},
     {"cuGraphicsGLRegisterBuffer", 3000},
     {"cuGraphicsGLRegisterImage", 3000},
+// Later versions, which Ocelot lacks. An earlier one must not answer in their place.
+#if CUDA_VERSION < 13010
+    {"cuMulticastBindAddr", 13010},
+    {"cuMulticastBindMem", 13010},
+#endif
+#if CUDA_VERSION < 13040
+    {"cuGraphAddNode", 13040},
+    {"cuGraphNodeSetParams", 13040},
+#endif
 });
 
-/// Programs ask for the release that they were built with. Those up to 13.2 change no function that
-/// Ocelot has, except for a last parameter of `cuLaunchHostFunc` that is only a hint.
-constexpr int kLatestRelease = std::max(CUDA_VERSION, 13020);
+/// Programs ask for the release that they were built with. Those up to 13.5 change no other
+/// function that Ocelot has, except for a last parameter of `cuLaunchHostFunc` that is only a hint.
+constexpr int kLatestRelease = std::max(CUDA_VERSION, 13050);
 
 void* ownFunction(const std::string& name) {
   static void* const self = [] {

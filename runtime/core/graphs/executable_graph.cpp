@@ -91,7 +91,7 @@ void replay(const GraphSchedule& schedule, CommandRunner& runner, const Stream& 
 }  // namespace
 
 ExecutableGraph::ExecutableGraph(const Graph& graph, uint64_t creationFlags)
-    : flags(creationFlags), schedule_(graph) {
+    : id(++graph.tables.lastGraphId), flags(creationFlags), schedule_(graph) {
   indexSteps(schedule_);
 }
 

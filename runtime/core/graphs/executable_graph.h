@@ -24,6 +24,7 @@ class ExecutableGraph {
   /// The flag that enables a kernel, copy or fill node. Other nodes have none.
   bool& isEnabled(cudaGraphNode_t node);
 
+  const unsigned id;
   const uint64_t flags;
 
  private:

@@ -26,9 +26,13 @@ void forgetDependent(Node& from, const Node& to) {
 }  // namespace
 
 Node::Node(Graph& owner, Command work)
-    : graph(owner), scopedHandle(owner.tables.nodes, this), command(std::move(work)) {}
+    : graph(owner),
+      id(owner.nextNodeId++),
+      scopedHandle(owner.tables.nodes, this),
+      command(std::move(work)) {}
 
-Graph::Graph(GraphTables& owner) : tables(owner), scopedHandle_(owner.graphs, this) {}
+Graph::Graph(GraphTables& owner)
+    : tables(owner), id(++owner.lastGraphId), scopedHandle_(owner.graphs, this) {}
 
 Node& Graph::node(cudaGraphNode_t handle) const {
   Node& found = *tables.nodes.find(handle);

@@ -36,6 +36,7 @@ struct Node {
   cudaGraphNode_t handle() const { return scopedHandle.handle(); }
 
   Graph& graph;
+  const unsigned id;  ///< Unique in the graph
   Handles scopedHandle;
   Command command;
   std::vector<std::unique_ptr<Graph>> bodies;
@@ -83,6 +84,8 @@ class Graph {
   Node& cloneOf(cudaGraphNode_t original) const;
 
   GraphTables& tables;
+  const unsigned id;  ///< Unique among graphs and executable graphs
+  unsigned nextNodeId = 0;
   std::vector<std::shared_ptr<Condition>> conditions;
   /// How many references the graph has to each user object.
   std::map<std::shared_ptr<UserObject>, uint64_t> userObjects;
@@ -108,6 +111,7 @@ struct GraphTables {
   cudaGraph_t giveToProgram(std::unique_ptr<Graph> graph);
   std::unique_ptr<Graph> takeFromProgram(cudaGraph_t handle);
 
+  std::atomic<unsigned> lastGraphId = 0;
   Graph::Handles::Table graphs;
   Node::Handles::Table nodes;
   Condition::Handles::Table conditions;
