@@ -29,7 +29,7 @@ ApiCall::ApiCall() noexcept {
   if (!name.starts_with("cu")) return;
   info_.name = name;
   info_.start = Clock::now();
-  info_.cpuAtStart = cpuTimeOf();
+  info_.cpuAtStart = roughCpuTimeAt(info_.start);
 }
 
 ApiCall::~ApiCall() {

@@ -26,8 +26,10 @@ int64_t since(Clock::time_point start) {
 void HostTrace::onApiCall(const ApiCallInfo& call) {
   const auto [name, start, cpuAtStart, stream, error] = call;
   if (name.empty()) return;
-  const int64_t cpu = (cpuTimeOf() - cpuAtStart).count();
-  const int64_t time = since(start);
+  thread_local const pid_t thread = ::gettid();
+  const Clock::time_point now = Clock::now();
+  const int64_t cpu = (roughCpuTimeAt(now) - cpuAtStart).count();
+  const int64_t time = std::chrono::nanoseconds(now - start).count();
   registerThread(start, cpuAtStart);
   // No name of a function or of an error needs escaping.
   fmt::memory_buffer line;
@@ -36,7 +38,7 @@ void HostTrace::onApiCall(const ApiCallInfo& call) {
       end,
       FMT_COMPILE(
           R"({{"type":"call","name":"{}","thread":{},"start_ns":{},"time_ns":{},"cpu_ns":{})"),
-      name, ::gettid(), profileTime(start), time, std::min(cpu, time));
+      name, thread, profileTime(start), time, std::clamp<int64_t>(cpu, 0, time));
   if (stream != 0) fmt::format_to(end, FMT_COMPILE(R"(,"stream":{})"), stream);
   if (error != 0) fmt::format_to(end, R"(,"error":"{}")", textOf(error).name);
   line.append(std::string_view("}\n"));
