@@ -9,6 +9,8 @@ namespace {
 
 using namespace kernel;
 
+constexpr unsigned kMaxDepth = 6;
+
 bool isOnGlobal(const Operation& operation, Opcode opcode) {
   return operation.opcode() == opcode &&
          (operation.space == Space::Global || operation.space == Space::Generic);
@@ -38,7 +40,8 @@ class BroadcastRaces {
     std::set<BlockId> tests;
     for (BlockId id = 0; id < kernel_.blocks.size(); ++id) {
       for (const Operation& store : kernel_.blocks[id].operations) {
-        if (!isOnGlobal(store, Opcode::St) || !isCommon(store.address())) continue;
+        const bool writes = isOnGlobal(store, Opcode::St) || isOnGlobal(store, Opcode::Atom);
+        if (!writes || !isCommon(store.address())) continue;
         const BlockId test = outermostTestBefore(id);
         if (test != kExit && loops_.innermostAt(test) == kNoLoop && isLoadedByAll(store, id, test))
           tests.insert(test);
@@ -63,15 +66,32 @@ class BroadcastRaces {
                                [this](const Value& source) { return isCommon(source); });
   }
 
-  /// Where a branch such as `if (threadIdx.x == 0)` sends the one thread. kExit for other branches.
-  BlockId successorOfOneThread(const BasicBlock& block) const {
-    if (!block.isBranch()) return kExit;
-    const auto writers = writers_.writersOf(block.condition.reg());
-    if (writers.size() != 1) return kExit;
-    const Operation& test = *writers[0];
-    if (test.opcode() != Opcode::Setp || isCommon(test.a()) == isCommon(test.b())) return kExit;
-    if (test.has(Modifier::Eq)) return block.taken;
-    return test.has(Modifier::Ne) ? block.next : kExit;
+  /// Whether the predicate has this truth in only one thread, as `threadIdx.x == 0 && n > 0` does.
+  bool singlesOutThread(const Value& predicate, bool truth, unsigned depth = 0) const {
+    const Operation* test = writers_.onlyWriterOf(predicate);
+    if (test == nullptr || depth == kMaxDepth) return false;
+    const Opcode opcode = test->opcode();
+    if (opcode == Opcode::Setp)
+      return test->has(truth ? Modifier::Eq : Modifier::Ne) &&
+             isCommon(test->a()) != isCommon(test->b());
+    return (opcode == Opcode::Not || opcode == (truth ? Opcode::And : Opcode::Or)) &&
+           std::ranges::any_of(test->sources, [&](const Value& source) {
+             return singlesOutThread(source, truth != (opcode == Opcode::Not), depth + 1);
+           });
+  }
+
+  /// Whether two values are computed or loaded in the same way. Each use of a variable finds its
+  /// address anew.
+  bool areEqual(const Value& a, const Value& b, unsigned depth = 0) const {
+    if (a == b) return true;
+    const Operation* first = writers_.onlyWriterOf(a);
+    const Operation* second = writers_.onlyWriterOf(b);
+    return first != nullptr && second != nullptr && depth < kMaxDepth &&
+           first->results.size() == 1 && first->offset == second->offset &&
+           first->mnemonic == second->mnemonic &&
+           std::ranges::equal(
+               first->sources, second->sources,
+               [&](const Value& x, const Value& y) { return areEqual(x, y, depth + 1); });
   }
 
   /// The first branch that lets only one thread reach the basic block, or kExit.
@@ -79,7 +99,10 @@ class BroadcastRaces {
     BlockId test = kExit;
     for (BlockId id = block; id != 0; id = dominators_.immediate(id)) {
       const BlockId parent = dominators_.immediate(id);
-      if (successorOfOneThread(kernel_.blocks[parent]) == id && !isJoin(id, parent)) test = parent;
+      const BasicBlock& branch = kernel_.blocks[parent];
+      if (branch.isBranch() && (id == branch.taken || id == branch.next) &&
+          singlesOutThread(branch.condition, id == branch.taken) && !isJoin(id, parent))
+        test = parent;
     }
     return test;
   }
@@ -96,7 +119,7 @@ class BroadcastRaces {
   /// Whether many threads load what the store writes, between the last barrier and the test.
   bool isLoadedByAll(const Operation& store, BlockId storing, BlockId test) const {
     const auto overlaps = [&](const Operation& load) {
-      return isOnGlobal(load, Opcode::Ld) && load.address() == store.address() &&
+      return isOnGlobal(load, Opcode::Ld) && areEqual(load.address(), store.address()) &&
              load.offset < store.offset + sizeOf(store) &&
              store.offset < load.offset + sizeOf(load);
     };

@@ -8,7 +8,8 @@
 //         branch %p3, exit, b1                 the test that singles out a thread
 //     b1: st.u64 global [%rd0], %rd4
 //
-// The store must use the load's register as its address, and the test must not lie in a loop.
+// The store or atomic must compute its address as the load does, and the test must not lie in a
+// loop.
 
 #include <set>
 

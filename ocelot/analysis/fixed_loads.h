@@ -28,10 +28,10 @@ class FixedLoads {
   std::span<const kernel::Operation* const> writersOf(kernel::Register reg) const {
     return writers_[reg];
   }
-
- private:
+  /// Null for a constant, and for a register with several writers.
   const kernel::Operation* onlyWriterOf(const kernel::Value& value) const;
 
+ private:
   uint32_t parameterSize_;
   std::vector<std::vector<const kernel::Operation*>> writers_;
 };

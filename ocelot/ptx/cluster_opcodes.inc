@@ -126,7 +126,7 @@ OPCODE(MultimemLd, "multimem.ld_reduce", Read,
        "$Multimem; acc::f32 : 8.2; acc::f32|acc::f16 : add; : more")
 OPCODE(MultimemSt, "multimem.st", Write,
        "$multistore b32|b64|$int32|f64 = [] 0;"
-       "^async release gpu|sys global? b8|u8|s8|$data = [] 0 : sm_100 9.3;"
+       "^async release gpu|sys global? b8|u8|s8|$data = [] 0+ : sm_100 9.3;"
        "$multistore $vec? f32|$half|$fp8|$fp8x2|$fp8x4 = [] 0v; $Multimem; : more")
 OPCODE(MultimemRed, "multimem.red", Write,
        "$multireduce and|or|xor b32|b64 = [] 0; $multireduce min|max $int32 = [] 0;"

@@ -103,3 +103,11 @@ list(FILTER programs INCLUDE REGEX "/programs/(api|textures)/")
 add_custom_target(runtime_programs DEPENDS ${programs})
 add_dependencies(runtime_programs ocelot-stand-in)
 include(tensor/misuse.cmake)
+
+if(NVCC_NEWEST AND NOT CMAKE_CROSSCOMPILING)
+  set(program "${CMAKE_CURRENT_BINARY_DIR}/newest/memory-gencode-arch-compute_120-code-compute_120")
+  # Only the checker sees whether `.ignore_oob` leaves out the bytes beyond an allocation.
+  ocelot_output_test(newest/memory:check "no errors in" ARGUMENTS check --ptxas none "${program}")
+  ocelot_output_test(newest/memory:misuse "can ignore up to 15 bytes at each end, not 16" STATUS 1
+                     ARGUMENTS run --ptxas none "${program}" too_many)
+endif()

@@ -70,7 +70,7 @@ endif()
 
 set(object "${here}/prints_capability.o")
 ocelot_cuda_object("${object}" "${CMAKE_CURRENT_SOURCE_DIR}/prints_capability.cu"
-                   FLAGS -Xcompiler -fPIC -gencode arch=compute_75,code=compute_75)
+                   FLAGS -Xcompiler -fPIC -gencode arch=compute_75,code=compute_75 -gencode arch=compute_120,code=compute_120)
 link(libprints_capability.so -shared)
 
 # A plug-in with a copy of NCCL that it does not export.

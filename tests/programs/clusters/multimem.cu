@@ -1,5 +1,6 @@
 // Multicast objects over three devices, and the `multimem` instructions. The gpu back end has none.
 // nvcc: -gencode arch=compute_100a,code=compute_100a -lcuda
+// nvcc-newest: -gencode arch=compute_100f,code=compute_100f -lcuda -DASYNCHRONOUS
 // ocelot: --compute-capability 10.0 --devices 3
 // gpu: --devices 1
 #include "api/driver_calls.h"
@@ -44,8 +45,15 @@ __global__ void reduce(Data* all) {
                : "l"(&all->floats)
                : "memory");
   EXPECT_EQ(sum.x == 6 && sum.y == 30 && sum.z == -1.5F && sum.w == 0, true);
+#ifdef ASYNCHRONOUS
+  PTX_DO(
+      "multimem.st.async.release.sys.u16 [%0], %2; multimem.red.async.release.sys.add.u64 [%1], "
+      "10;",
+      "l"(&all->stored[t]), "l"(&all->counter), "r"(t * t));
+#else
   PTX_DO("multimem.st.relaxed.sys.u32 [%0], %2; multimem.red.release.sys.add.u64 [%1], 10;",
          "l"(&all->stored[t]), "l"(&all->counter), "r"(t * t));
+#endif
 }
 
 CUdeviceptr map_handle(CUmemGenericAllocationHandle handle, size_t size, int device) {

@@ -76,11 +76,12 @@ void test_scan_of_unaligned_range() {
   CHECK(out.read() == want);
 }
 
-int main() {
+// An argument makes it ignore too many bytes.
+int main(int count, char**) {
   std::vector<unsigned char> bytes(64);
   std::iota(bytes.begin(), bytes.end(), 1);
   const Buffer<unsigned char> whole(bytes);
-  copy_ignoring_ends<<<1, 1>>>(whole, 0, 0);
+  copy_ignoring_ends<<<1, 1>>>(whole, 0, count > 1 ? 16 : 0);
   copy_ignoring_ends<<<1, 1>>>(whole, 15, 3);
   bytes.resize(51);
   const Buffer<unsigned char> shorter(bytes);

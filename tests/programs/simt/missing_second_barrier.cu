@@ -74,6 +74,29 @@ void checkMoveIntoPool(const int* in) {
   CHECK_EQ(pool.read(), std::vector(in, in + 2 * kThreads));
 }
 
+__device__ int pending;
+
+__global__ void takePending(int* out) {
+  const int count = pending;
+  out[threadIdx.x] = count;
+  if (threadIdx.x == 0 && count > 0) pending = 0;
+}
+
+__global__ void takeAtomically(int* count, int* out) {
+  out[threadIdx.x] = *count;
+  if (threadIdx.x == 0) atomicExch(count, 0);
+}
+
+void checkTakingCounts() {
+  const std::vector sevens(kThreads, 7);
+  const Buffer<int> count(sevens), first(kThreads), second(kThreads);
+  CU(cudaMemcpyToSymbol(pending, sevens.data(), sizeof(int)));
+  takePending<<<1, kThreads>>>(first);
+  takeAtomically<<<1, kThreads>>>(count, second);
+  CHECK_EQ(first.read(), sevens);
+  CHECK_EQ(second.read(), sevens);
+}
+
 int main() {
   int* in = nullptr;
   int* out = nullptr;
@@ -103,5 +126,6 @@ int main() {
     CHECK_EQ(out[3 * kThreads + thread], inBin);
   }
   checkMoveIntoPool(in);
+  checkTakingCounts();
   return pass();
 }
