@@ -16,7 +16,7 @@ class CpuKernel final : public DeviceKernel {
             unsigned multiprocessors, Workers& workers, CompileQueue& compileQueue)
       : forms_(compileQueue,
                passes::buildKernel(request.program, request.entry, {.lowering = request.lowering}),
-               request.backend != Backend::Emulator),
+               request.backend != Backend::Emulator, request.program.dataSize()),
         backend_(request.backend),
         limits_(limitsOfCapability(request.computeCapability)),
         multiprocessors_(multiprocessors),

@@ -22,16 +22,27 @@ bool suitsReshaping(const emulator::Launch& launch, const kernel::Reshaping& res
   return fillsWarps && std::max({grid.x, grid.y, grid.z}) <= analysis::longestOrdinaryGrid(block);
 }
 
+/// A load that the kernel never reaches may lie beyond the program's variables.
+std::set<analysis::FixedPlace> findReadableHandles(const kernel::Kernel& kernel,
+                                                   uint64_t dataSize) {
+  std::set<analysis::FixedPlace> handles = passes::findHandles(kernel);
+  std::erase_if(handles, [&](const analysis::FixedPlace& place) {
+    return place.base == kernel::Input::DataBase && place.offset + place.size > dataSize;
+  });
+  return handles;
+}
+
 }  // namespace
 
 KernelForms::Form::Form(CompileQueue& queue, kernel::Kernel kernel)
     : executable(std::move(kernel)), variants(queue, executable), id(++lastFormId) {}
 
-KernelForms::KernelForms(CompileQueue& queue, kernel::Kernel general, bool specializes)
+KernelForms::KernelForms(CompileQueue& queue, kernel::Kernel general, bool specializes,
+                         uint64_t dataSize)
     : queue_(queue),
       general_(queue, std::move(general)),
       specializes_(specializes),
-      handles_(specializes ? passes::findHandles(general_.executable.kernel())
+      handles_(specializes ? findReadableHandles(general_.executable.kernel(), dataSize)
                            : std::set<analysis::FixedPlace>()) {}
 
 KernelForms::Form& KernelForms::formFor(Dim3 blockDim, bool mayReshape) {

@@ -33,7 +33,8 @@ class KernelForms {
     std::optional<analysis::FootprintSummary> summary;  ///< Made on demand
   };
 
-  KernelForms(CompileQueue& queue, kernel::Kernel general, bool specializes);
+  /// `dataSize` is that of the program's variables.
+  KernelForms(CompileQueue& queue, kernel::Kernel general, bool specializes, uint64_t dataSize);
 
   const emulator::Executable& general() const { return general_.executable; }
   /// Sets the launch's executable, and reshapes its grid if the form demands that.

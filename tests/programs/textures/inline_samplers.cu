@@ -138,6 +138,10 @@ __global__ void replaceAndFetch(cudaTextureObject_t replacement, int* out) {
       tex1Dfetch<int>(constantHandle, threadIdx.x) + tex1Dfetch<int>(globalHandle, threadIdx.x);
 }
 
+__global__ void fetchBeyondTheVariables(bool isWanted, int* out) {
+  if (isWanted) *out = tex1Dfetch<int>((&globalHandle)[1 << 27], 0);
+}
+
 // The launch looks at a variable's handle before the kernel changes it.
 void checkHandlesInVariables() {
   const Buffer<int> ones(std::vector(64, 1)), tens(std::vector(40, 10)), out(64);
@@ -145,6 +149,7 @@ void checkHandlesInVariables() {
   CU(cudaMemcpyToSymbol(constantHandle, &first, sizeof first));
   CU(cudaMemcpyToSymbol(globalHandle, &first, sizeof first));
   replaceAndFetch<<<1, 64>>>(makeTexture(resourceOf(tens, 40)), out.ptr);
+  fetchBeyondTheVariables<<<1, 1>>>(false, out.ptr);
   const std::vector<int> got = out.read();
   for (int i = 0; i < 64; ++i) CHECK_EQ(got[i], i < 40 ? 11 : 1);
 }
