@@ -123,10 +123,12 @@ class BroadcastRaces {
              load.offset < store.offset + sizeOf(store) &&
              store.offset < load.offset + sizeOf(load);
     };
-    for (BlockId id = storing; id-- > 0 && !kernel_.blocks[id].isBarrier();)
+    for (BlockId id = storing; id-- > 0;) {
+      if (kernel_.blocks[id].isBarrier()) break;
       if (id <= test && std::ranges::any_of(kernel_.blocks[id].operations, overlaps) &&
           outermostTestBefore(id) == kExit)
         return true;
+    }
     return false;
   }
 

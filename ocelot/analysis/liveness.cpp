@@ -65,6 +65,54 @@ std::vector<Group> groupRegisters(const Kernel& kernel) {
   return groups;
 }
 
+/// Walks back from a group's uses, so the cost is proportional to the size of the result, and not
+/// to blocks x registers.
+class GroupSolver {
+ public:
+  explicit GroupSolver(const Kernel& kernel)
+      : predecessors_(predecessorsOf(kernel)), states_(kernel.blocks.size()) {}
+
+  /// Appends to each basic block's list the registers of the group that are live at its start.
+  void appendLive(const Group& group, std::span<std::vector<Register>> liveIn) {
+    for (const auto& [bit, block, isWrite] : group.sites) {
+      if (isWrite) states_[block].written |= uint64_t{1} << bit;
+      if (!isWrite) makeLive(block, uint64_t{1} << bit);
+    }
+    while (!pending_.empty()) {
+      const BlockId block = pending_.top();
+      pending_.pop();
+      states_[block].isPending = false;
+      for (const BlockId before : predecessors_[block])
+        makeLive(before, states_[block].live & ~states_[before].written);
+    }
+    for (const BlockId block : reached_)
+      for (uint64_t& bits = states_[block].live; bits != 0; bits &= bits - 1)
+        liveIn[block].push_back(group.registers[std::countr_zero(bits)]);
+    reached_.clear();
+    for (const Site& site : group.sites) states_[site.block].written = 0;
+  }
+
+ private:
+  struct State {
+    uint64_t written = 0;
+    uint64_t live = 0;
+    bool isPending = false;
+  };
+
+  void makeLive(BlockId block, uint64_t bits) {
+    State& state = states_[block];
+    if ((bits & ~state.live) == 0) return;
+    if (state.live == 0) reached_.push_back(block);
+    state.live |= bits;
+    if (!std::exchange(state.isPending, true)) pending_.push(block);
+  }
+
+  std::vector<std::vector<BlockId>> predecessors_;
+  std::vector<State> states_;
+  std::vector<BlockId> reached_;
+  std::priority_queue<BlockId> pending_;  ///< The last first, since most edges lead forward
+};
+
 }  // namespace
 
 std::vector<Register> Liveness::atAny(std::span<const BlockId> blocks) const {
@@ -77,43 +125,9 @@ std::vector<Register> Liveness::atAny(std::span<const BlockId> blocks) const {
   return all;
 }
 
-// Walks back from each group's uses, so the cost is proportional to the size of the result, and
-// not to blocks x registers.
 Liveness::Liveness(const Kernel& kernel) : liveIn_(kernel.blocks.size()) {
-  const auto predecessors = predecessorsOf(kernel);
-  struct State {
-    uint64_t written = 0;
-    uint64_t live = 0;
-    bool isPending = false;
-  };
-  std::vector<State> states(kernel.blocks.size());
-  std::vector<BlockId> reached;
-  std::priority_queue<BlockId> pending;  // Most edges lead to later basic blocks
-  const auto makeLive = [&](BlockId block, uint64_t bits) {
-    State& state = states[block];
-    if ((bits & ~state.live) == 0) return;
-    if (state.live == 0) reached.push_back(block);
-    state.live |= bits;
-    if (!std::exchange(state.isPending, true)) pending.push(block);
-  };
-  for (const Group& group : groupRegisters(kernel)) {
-    for (const auto& [bit, block, isWrite] : group.sites) {
-      if (isWrite) states[block].written |= uint64_t{1} << bit;
-      if (!isWrite) makeLive(block, uint64_t{1} << bit);
-    }
-    while (!pending.empty()) {
-      const BlockId block = pending.top();
-      pending.pop();
-      states[block].isPending = false;
-      for (const BlockId before : predecessors[block])
-        makeLive(before, states[block].live & ~states[before].written);
-    }
-    for (const BlockId block : reached)
-      for (uint64_t& bits = states[block].live; bits != 0; bits &= bits - 1)
-        liveIn_[block].push_back(group.registers[std::countr_zero(bits)]);
-    reached.clear();
-    for (const Site& site : group.sites) states[site.block].written = 0;
-  }
+  GroupSolver solver(kernel);
+  for (const Group& group : groupRegisters(kernel)) solver.appendLive(group, liveIn_);
 }
 
 }  // namespace ocelot::analysis

@@ -29,11 +29,11 @@ Value lowerPackedIntegers(Builder& builder, const Mnemonic& mnemonic, const Valu
   const Type element = elementOf(mnemonic.type());
   const unsigned bits = bitsOf(element);
   Values fields;
-  for (unsigned field = 0; field < 32 / bits; ++field) {
+  for (unsigned index = 0; index < 32 / bits; ++index) {
     Values widened;
     for (const Value& source : sources)
       widened.push_back(
-          builder.resize(builder.extract(source, field, bits), 32, isSigned(element)));
+          builder.resize(builder.extract(source, index, bits), 32, isSigned(element)));
     fields.push_back(builder.resize(lowerField(builder, mnemonic, widened), bits));
   }
   return builder.pack(fields, bits);

@@ -244,6 +244,7 @@ class SamplerBuilder {
   /// take the same one of them.
   std::vector<Expressions> loadCornersAnywhere() {
     std::vector<Span> spans;
+    spans.reserve(kind_.geometry.dimensions);
     for (unsigned axis = 0; axis < kind_.geometry.dimensions; ++axis)
       spans.push_back(spanAlong(axis));
     const auto& [x, lastX] = spans[0];

@@ -118,6 +118,7 @@ TEST(Capability, GivesTheLimitsOfTheProgrammingGuide) {
 
 TEST(Capability, GivesTheOccupancyOfNvidiasHeader) {
   for (const CapabilityLimits& known : knownCapabilities()) {
+    if (known.computeCapability == 107) continue;  // The header of CUDA 13.0 does not know it
     const std::string option = "--compute-capability=" + capabilityText(known.computeCapability);
     EXPECT_EQ(runOnDevice({option}, "queries", {"occupancy"}).out, "PASS\n") << option;
   }
